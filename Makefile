@@ -32,11 +32,14 @@ $(BUILD)/obj/lib/mesh/assimp_library.o tidy/lib/mesh/assimp_library.c: \
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
             -Wno-psabi $(if $(findstring clang,$(CC)),-Wno-pass-failed) $(if $(WERROR),-Werror)
-C_WARNINGS := -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wfloat-conversion
+C_WARNINGS := -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wfloat-conversion \
+              -Werror=implicit-function-declaration
 # No FMA contraction, so that every CPU target gives the same bytes.
 CODE_FLAGS := -ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -fvisibility=hidden \
               -fno-semantic-interposition -ffunction-sections -fdata-sections -pthread
-COMMON_FLAGS = -Ilib -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(MODULE_CFLAGS) $(MODULE_DEFINES) \
+# The rest of lib/ is plain C11, and cannot see what the system adds to that.
+SYSTEM_DEFINES = $(if $(filter-out lib/platform/%,$(filter lib/%,$*)),,-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64)
+COMMON_FLAGS = -Ilib $(SYSTEM_DEFINES) $(MODULE_CFLAGS) $(MODULE_DEFINES) \
                $(CPPFLAGS) $(CODE_FLAGS) $(WARNINGS)
 ALL_CFLAGS = -std=c11 $(COMMON_FLAGS) $(C_WARNINGS) $(CFLAGS)
 # The C compiler links, and so leaves out the run time of the sanitizers' one C++ check.

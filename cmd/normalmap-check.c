@@ -29,13 +29,6 @@ static const cli_option check_options[] = {
 static const cli_option mesh_options[] = {
     {"mesh", .type = &cli_path, .offset = FIELD(check.mesh.path), .value = "FILE",
      .help = "the map's model, whose UV seams are further evidence"},
-    {"material", .type = &cli_text, .offset = FIELD(check.mesh.material), .value = "NAME",
-     .help = "use only this material's faces"},
-    {"object", .type = &cli_text, .offset = FIELD(check.mesh.object), .value = "NAME",
-     .help = "use only this object's faces"},
-    {"uv-set", .type = &cli_int, .offset = FIELD(check.mesh.uv_set),
-     .given = CLI_GIVEN(FIELD(check.mesh.has_uv_set)), .value = "N", .max = 255,
-     .help = "the UV set (default: the normal texture's)"},
     {"root", .type = &cli_path, .offset = FIELD(check.mesh.root), .value = "DIR",
      .help = "also read a model's buffers from under this folder"},
     {0},
@@ -124,7 +117,8 @@ static nmt_status check(cli_item *item, const void *given)
     nmt_check_opts opts = o->check;
     opts.figures = o->html != NULL;
     if (opts.length_map && (item->from_folder || item->operands[1])) {
-        item->error = (nmt_error){NMT_ERR_ARGUMENT, "--length-map draws one map; give one file"};
+        item->error =
+            (nmt_error){.status = NMT_ERR_ARGUMENT, "--length-map draws one map; give one file"};
         return item->error.status;
     }
     nmt_report *report = nmt_check(&item->job, &opts, &item->error);
@@ -187,7 +181,10 @@ static const cli_tool tool = {
                 "normalmap-check hero_normal.png --mesh hero.fbx\n"
                 "normalmap-check hero.glb\n",
     .notes = "Exits 1 if there is an error. Warnings, which most published maps have, exit 0.",
-    .groups = (const cli_group[]){{"Checks", check_options, 0}, {"Models", mesh_options, 0}, {0}},
+    .groups = (const cli_group[]){{"Checks", check_options, 0},
+                                  {"Models", mesh_options, 0},
+                                  {"Models", cli_face_options, FIELD(check.mesh.faces)},
+                                  {0}},
     .output = CLI_OUTPUT_NONE,
     .takes = is_image_or_model,
     .run = check,

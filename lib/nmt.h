@@ -17,6 +17,8 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* What every call shares. */
+#include "nmt/remedy.h"
+
 #include "nmt/job.h"
 
 #include "nmt/image.h"

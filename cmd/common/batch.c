@@ -72,12 +72,13 @@ static void prepare(cli_batch *batch, cli_item *item, size_t threads)
     job->threads = (int)threads;
     job->stop = batch->stop;
     job->on_event = cli_log_event;
+    job->on_remedy = cli_log_remedy;
     job->on_progress = batch->wants_bar && item->operands ? on_progress : NULL;
     job->user = item->log;
     item->log->batch = batch;
     item->report = json_object();
     if (!item->report)
-        item->error = (nmt_error){NMT_ERR_MEMORY, "out of memory"};
+        item->error = (nmt_error){.status = NMT_ERR_MEMORY, "out of memory"};
 }
 
 static void run_item(void *user, size_t index)

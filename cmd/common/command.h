@@ -95,6 +95,7 @@ bool cli_complain(const cli_command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 void cli_log_event(void *self, nmt_event kind, const char *text);
+void cli_log_remedy(void *self, const nmt_remedy *remedy);
 void cli_log_free(cli_log *log);
 
 /* Prints the item's messages and its text or JSON. Returns its exit status. */

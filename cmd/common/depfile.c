@@ -69,11 +69,11 @@ bool cli_write_depfile(const cli_command *command, const cli_item *last)
     print_items(rules, command, last, EMPTY_RULE);
 
     bool complete = !ferror(rules);
-    nmt_error error = {NMT_ERR_MEMORY, "out of memory"};
+    nmt_error error = {.status = NMT_ERR_MEMORY, "out of memory"};
     nmt_job job = {
         .output = command->common.depfile, .dry_run = last->job.dry_run, .stop = last->job.stop};
     bool ok = fclose(rules) == 0 && complete && text &&
               nmt_write_file(&job, text, size, &error) == NMT_OK;
     free(text);
-    return ok || cli_complain(command, "%s", error.message);
+    return ok || cli_complain(command, "%s", cli_error_text(&error).text);
 }

@@ -44,8 +44,8 @@ typedef struct cli_group {
     size_t offset; /* of the struct that the options' offsets are in */
 } cli_group;
 
-/* Fills an nmt_output_opts. */
-extern const cli_option cli_output_options[];
+/* These fill an nmt_output_opts and an nmt_face_filter. */
+extern const cli_option cli_output_options[], cli_face_options[];
 
 /* The words that an option takes, in turn; NULL after the last. */
 const char *cli_nth_choice(const cli_option *option, int n);

@@ -121,7 +121,8 @@ static bool add_found(const planner *p, const FTSENT *entry, size_t root_length)
                  strerror(entry->fts_errno));
     } else if (entry->fts_info == FTS_DEFAULT ||
                !(tool->takes ? tool->takes(path) : nmt_image_format(path) != NULL)) {
-        item->error = (nmt_error){NMT_ERR_KIND, "not a kind of file that this tool reads"};
+        item->error =
+            (nmt_error){.status = NMT_ERR_KIND, "not a kind of file that this tool reads"};
     }
     return true;
 }

@@ -29,6 +29,20 @@ void cli_log_event(void *self, nmt_event kind, const char *text)
         log->out_of_memory = true;
 }
 
+void cli_log_remedy(void *self, const nmt_remedy *remedy)
+{
+    cli_log *log = self;
+    if (log->out_of_memory)
+        return;
+    char **text = &log->events[log->event_count - 1].text;
+    char *longer = strdup(cli_with_remedy(*text, remedy).text);
+    log->out_of_memory = !longer;
+    if (longer) {
+        free(*text);
+        *text = longer;
+    }
+}
+
 void cli_log_free(cli_log *log)
 {
     if (log->printer)
@@ -110,7 +124,7 @@ static bool print_json(const cli_item *item)
         failed |= json_object_set(line, "outputs", outputs);
     if (item->error.status)
         failed |= json_object_set_new(line, is_skipped(item) ? "reason" : "error",
-                                      cli_json_text(item->error.message));
+                                      cli_json_text(cli_error_text(&item->error).text));
     if (item->report)
         failed |= json_object_update(line, item->report);
     failed |= json_object_set_new(line, "notes", texts_of(item->log, NMT_EVENT_NOTE));
@@ -144,7 +158,7 @@ static void print_messages(const cli_command *command, const cli_item *item)
             say(command, item, "would write ", event->text);
     }
     if (item->error.status && !(quiet && is_skipped(item)))
-        say(command, item, is_skipped(item) ? "skipped: " : "", item->error.message);
+        say(command, item, is_skipped(item) ? "skipped: " : "", cli_error_text(&item->error).text);
 }
 
 int cli_report(const cli_command *command, cli_item *item)

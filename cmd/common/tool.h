@@ -4,6 +4,7 @@
 #define CMD_COMMON_TOOL_H
 
 #include "options.h"
+#include "remedy.h"
 
 #include <jansson.h>
 

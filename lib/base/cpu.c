@@ -1,6 +1,7 @@
 #include "base/cpu.h"
 
-#include <stdlib.h>
+#include "platform/system.h"
+
 #include <string.h>
 
 static nmti_cpu best_target(void)
@@ -20,7 +21,7 @@ static nmti_cpu best_target(void)
 nmti_cpu nmti_cpu_target(void)
 {
     nmti_cpu best = best_target();
-    const char *cap = getenv("NMT_CPU");
+    const char *cap = nmti_os_environment("NMT_CPU");
     if (cap && strcmp(cap, "baseline") == 0)
         return NMTI_CPU_BASELINE;
     if (cap && strcmp(cap, "avx2") == 0 && best > NMTI_CPU_AVX2)

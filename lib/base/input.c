@@ -1,117 +1,175 @@
 #include "base/input.h"
 
-#include "base/descriptor.h"
+#include "platform/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* A pipe is held in memory until it ends, so an endless one must be cut off. */
 #define PIPE_LIMIT_GIB 4
+#define PIPE_PIECE ((size_t)1 << 16)
 
 #define EVICT_EVERY ((size_t)8 << 20)
 
-/* Not task memory: the guard must outlast nmti_release(). */
-typedef struct nmti_file_id {
-    struct nmti_file_id *next;
-    dev_t device;
-    ino_t inode;
+/* Detached from the task's memory, as the guard must outlast nmti_release(). */
+typedef struct nmti_file_read {
+    struct nmti_file_read *next;
+    uint64_t device, number;
     char path[];
-} nmti_file_id;
+} nmti_file_read;
 
-const char *nmti_input_path_of(nmti_task *task, const struct stat *file)
+bool nmti_fail_errno(nmti_task *task, const char *doing, const char *path)
 {
-    pthread_mutex_lock(&task->lock);
-    const nmti_file_id *id = task->files_read;
-    while (id && (id->device != file->st_dev || id->inode != file->st_ino))
-        id = id->next;
-    pthread_mutex_unlock(&task->lock);
-    return id ? id->path : NULL;
+    char buffer[128];
+    nmt_status status = errno == ENOMEM ? NMT_ERR_MEMORY : NMT_ERR_IO;
+    const char *cause = nmti_os_error_text(errno, buffer, sizeof buffer);
+    return nmti_fail(task, status, "%s%s%s: %s", doing, path ? " " : "", path ? path : "", cause);
 }
 
-static bool remember(nmti_task *task, const char *path, const struct stat *file)
+const char *nmti_input_path_of(nmti_task *task, nmti_file_info file)
 {
-    if (nmti_input_path_of(task, file))
-        return true;
-    size_t path_size = strlen(path) + 1;
-    nmti_file_id *id = malloc(sizeof *id + path_size);
-    if (!id)
-        return nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
-    pthread_mutex_lock(&task->lock);
-    *id = (nmti_file_id){task->files_read, file->st_dev, file->st_ino};
-    memcpy(id->path, path, path_size);
-    task->files_read = id;
-    pthread_mutex_unlock(&task->lock);
-    if (strcmp(path, "-") != 0)
-        nmti_emit(task, NMT_EVENT_READ, path);
-    return true;
+    nmti_lock(&task->lock);
+    const nmti_file_read *at = task->files_read[file.number % NMTI_COUNT(task->files_read)];
+    while (at && (at->device != file.device || at->number != file.number))
+        at = at->next;
+    nmti_unlock(&task->lock);
+    return at ? at->path : NULL;
 }
 
 void nmti_inputs_forget(nmti_task *task)
 {
-    while (task->files_read) {
-        nmti_file_id *id = task->files_read;
-        task->files_read = id->next;
-        free(id);
+    for (size_t i = 0; i < NMTI_COUNT(task->files_read); i++) {
+        for (nmti_file_read *at; (at = task->files_read[i]); nmti_free_detached(at))
+            task->files_read[i] = at->next;
     }
 }
 
-static bool map_pipe(nmti_task *task, int pipe, nmti_bytes *bytes)
+static bool remember(nmti_task *task, const char *path, nmti_file_info file)
 {
-    int spool = memfd_create("nmt-input", MFD_CLOEXEC);
-    if (spool < 0)
-        return nmti_fail_errno(task, "cannot read", NULL);
-    bool ok = nmti_descriptor_copy(task, pipe, spool, (uint64_t)PIPE_LIMIT_GIB << 30) &&
-              nmti_descriptor_map(task, spool, (size_t)lseek(spool, 0, SEEK_CUR), bytes);
-    if (!ok && errno == EFBIG)
-        nmti_fail(task, NMT_ERR_LIMIT, "a pipe may carry at most %d GiB; use a file",
-                  PIPE_LIMIT_GIB);
-    else if (!ok)
-        nmti_fail_errno(task, "cannot read", NULL);
-    close(spool);
-    return ok;
+    if (nmti_input_path_of(task, file))
+        return true;
+    size_t path_size = strlen(path) + 1;
+    nmti_file_read *read = nmti_alloc(task, sizeof *read + path_size, 1);
+    if (!read)
+        return false;
+    nmti_detach(task, read);
+    nmti_lock(&task->lock);
+    nmti_file_read **bucket = &task->files_read[file.number % NMTI_COUNT(task->files_read)];
+    *read = (nmti_file_read){*bucket, file.device, file.number};
+    memcpy(read->path, path, path_size);
+    *bucket = read;
+    nmti_unlock(&task->lock);
+    if (strcmp(path, "-") != 0)
+        nmti_emit(task, NMT_EVENT_READ, path, NULL);
+    return true;
 }
 
-static bool map_descriptor(nmti_task *task, const char *path, int descriptor, nmti_bytes *bytes)
+static bool find_in_storage(const nmti_task *task, const char *path, nmti_bytes *bytes)
 {
-    struct stat file;
-    if (fstat(descriptor, &file) != 0)
+    const nmt_storage *storage = task->job.storage;
+    nmt_bytes found = storage->input;
+    bool is_input = found.data && strcmp(path, task->job.input) == 0;
+    if (!is_input && !(storage->read && storage->read(storage->user, path, &found)))
+        return false;
+    *bytes = (nmti_bytes){found.size ? found.data : "", found.size};
+    return true;
+}
+
+nmti_file_info nmti_inspect(const nmti_task *task, const char *path, bool follow_link)
+{
+    nmti_bytes bytes;
+    if (!task || !task->job.storage)
+        return nmti_os_inspect(path, follow_link);
+    errno = ENOENT;
+    if (!find_in_storage(task, path, &bytes))
+        return (nmti_file_info){0};
+    /* In storage, a file is known by its name. */
+    uint64_t hash = 0;
+    for (; *path; path++)
+        hash = (hash ^ hash >> 32 ^ (uint8_t)*path) * 0x9e3779b97f4a7c15u;
+    return (nmti_file_info){.type = NMTI_FILE_REGULAR, .size = bytes.size, .number = hash};
+}
+
+void nmti_list_folder(const nmti_task *task, const char *folder, nmti_name_fn *visit, void *self)
+{
+    if (!task || !task->job.storage)
+        nmti_os_list_folder(folder, visit, self);
+}
+
+static bool read_pipe(nmti_task *task, nmti_file pipe, nmti_bytes *bytes)
+{
+    uint8_t *data = NULL;
+    for (size_t size = 0, capacity = 0; nmti_running(task);) {
+        if (size > (uint64_t)PIPE_LIMIT_GIB << 30)
+            return nmti_fail(task, NMT_ERR_LIMIT, "a pipe may carry at most %d GiB; use a file",
+                             PIPE_LIMIT_GIB);
+        if (!(data = nmti_reserve(task, data, &capacity, size + PIPE_PIECE, 1)))
+            return false;
+        ptrdiff_t got = nmti_os_read(pipe, data + size, PIPE_PIECE);
+        if (got < 0 && errno != EINTR)
+            return nmti_fail_errno(task, "cannot read", NULL);
+        size += (size_t)NMTI_MAX(got, 0);
+        *bytes = (nmti_bytes){data, size};
+        if (got == 0)
+            return true;
+    }
+    return false;
+}
+
+static void unmap(void *resource)
+{
+    const nmti_bytes *mapping = resource;
+    nmti_os_unmap(mapping->data, mapping->size);
+}
+
+static bool map_file(nmti_task *task, nmti_file file, uint64_t size, nmti_input *input)
+{
+    if (size > PTRDIFF_MAX)
+        return nmti_fail(task, NMT_ERR_LIMIT, "the file is too large for a 32-bit program");
+    nmti_bytes *mapping = NMTI_NEW(task, nmti_bytes);
+    if (!mapping || size == 0)
+        return mapping;
+    *mapping = (nmti_bytes){nmti_os_map(file, (size_t)size), (size_t)size};
+    if (!mapping->data)
         return nmti_fail_errno(task, "cannot read", NULL);
-    if (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode))
-        return map_pipe(task, descriptor, bytes);
-    if (!S_ISREG(file.st_mode))
+    *input = (nmti_input){*mapping, true};
+    return nmti_defer(task, unmap, mapping);
+}
+
+static bool read_file(nmti_task *task, const char *path, nmti_file file, nmti_input *input)
+{
+    nmti_file_info info = nmti_os_inspect_open(file);
+    if (!info.type)
+        return nmti_fail_errno(task, "cannot read", NULL);
+    if (info.type == NMTI_FILE_PIPE)
+        return read_pipe(task, file, &input->bytes);
+    if (info.type != NMTI_FILE_REGULAR)
         return nmti_fail(task, NMT_ERR_INPUT, "is a %s, not a file",
-                         S_ISDIR(file.st_mode) ? "folder" : "device");
-    if (!nmti_descriptor_map(task, descriptor, (size_t)file.st_size, bytes))
-        return nmti_fail_errno(task, "cannot read", NULL);
-    return remember(task, path, &file);
+                         info.type == NMTI_FILE_FOLDER ? "folder" : "device");
+    return map_file(task, file, info.size, input) && remember(task, path, info);
 }
 
 bool nmti_input_open(nmti_task *task, const char *path, nmti_input *input)
 {
-    *input = (nmti_input){.mapped = true};
+    *input = (nmti_input){.bytes = {(const uint8_t *)"", 0}};
     if (!path)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "no input is named");
-    if (strcmp(path, "-") == 0)
-        return map_descriptor(task, path, STDIN_FILENO, &input->bytes);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0)
+    if (task->job.storage)
+        return find_in_storage(task, path, &input->bytes)
+                   ? remember(task, path, nmti_inspect(task, path, true))
+                   : nmti_fail(task, NMT_ERR_IO, "cannot open: there is no such file");
+    nmti_file file = nmti_os_open(path, false);
+    if (file == NMTI_NO_FILE)
         return nmti_fail_errno(task, "cannot open", NULL);
-    bool ok = map_descriptor(task, path, descriptor, &input->bytes);
-    close(descriptor);
+    bool ok = read_file(task, path, file, input);
+    nmti_os_close(file);
     return ok;
 }
 
 void nmti_input_evict(const nmti_input *input, size_t offset, size_t size)
 {
-    if (!input->mapped || size == 0)
-        return;
-    const uint8_t *start = input->bytes.data + offset;
-    size_t before = (uintptr_t)start % (size_t)getpagesize();
-    madvise((void *)(start - before), size + before, MADV_DONTNEED);
+    if (input->mapped && size > 0)
+        nmti_os_evict(input->bytes.data + offset, size);
 }
 
 void nmti_input_evict_behind(const nmti_input *input, size_t *evicted, size_t offset)
@@ -122,16 +180,21 @@ void nmti_input_evict_behind(const nmti_input *input, size_t *evicted, size_t of
     *evicted = offset;
 }
 
-size_t nmti_input_peek(const char *path, uint8_t *head, size_t size)
+size_t nmti_input_peek(const nmti_task *task, const char *path, uint8_t *head, size_t size)
 {
     /* Opening a named pipe, even briefly, would cut off its writer. */
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+    if (nmti_inspect(task, path, true).type != NMTI_FILE_REGULAR)
         return 0;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    nmti_bytes bytes = {(const uint8_t *)"", 0};
+    if (task && task->job.storage) {
+        find_in_storage(task, path, &bytes);
+        memcpy(head, bytes.data, NMTI_MIN(size, bytes.size));
+        return NMTI_MIN(size, bytes.size);
+    }
+    nmti_file file = nmti_os_open(path, false);
+    if (file == NMTI_NO_FILE)
         return 0;
-    ssize_t got = read(descriptor, head, size);
-    close(descriptor);
-    return got < 0 ? 0 : (size_t)got;
+    ptrdiff_t got = nmti_os_read(file, head, size);
+    nmti_os_close(file);
+    return (size_t)NMTI_MAX(got, 0);
 }

@@ -1,10 +1,10 @@
 #include "base/memory.h"
 
+#include "platform/system.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -35,7 +35,7 @@ static void link_block(nmti_task *task, nmti_block *block)
 }
 
 /* A size that no allocator grants stands for overflow. */
-static size_t block_size(size_t count, size_t size)
+static size_t block_size(uint64_t count, uint64_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - sizeof(nmti_block))
@@ -52,10 +52,8 @@ static void *out_of_memory(nmti_task *task, size_t bytes)
 /* Faulting in small pages would take longer than most passes over the data. */
 static void prefer_huge_pages(nmti_block *block, size_t bytes)
 {
-    if (bytes < 2 * HUGE_PAGE)
-        return;
-    size_t before = (uintptr_t)block % (size_t)getpagesize();
-    madvise((char *)block - before, bytes + before, MADV_HUGEPAGE);
+    if (bytes >= 2 * HUGE_PAGE)
+        nmti_os_prefer_huge_pages(block, bytes);
 }
 
 static void *adopt(nmti_task *task, nmti_block *block, size_t bytes)
@@ -63,63 +61,63 @@ static void *adopt(nmti_task *task, nmti_block *block, size_t bytes)
     if (!block)
         return out_of_memory(task, bytes);
     prefer_huge_pages(block, bytes);
-    pthread_mutex_lock(&task->lock);
+    nmti_lock(&task->lock);
     *block = (nmti_block){.older = task->newest_block, .number = ++task->blocks_made};
     link_block(task, block);
-    pthread_mutex_unlock(&task->lock);
+    nmti_unlock(&task->lock);
     return block->memory;
 }
 
-void *nmti_alloc(nmti_task *task, size_t count, size_t size)
+void *nmti_alloc(nmti_task *task, uint64_t count, uint64_t size)
 {
     size_t bytes = block_size(count, size);
     return adopt(task, malloc(bytes), bytes);
 }
 
-void *nmti_zalloc(nmti_task *task, size_t count, size_t size)
+void *nmti_zalloc(nmti_task *task, uint64_t count, uint64_t size)
 {
     size_t bytes = block_size(count, size);
     return adopt(task, calloc(1, bytes), bytes);
 }
 
-void *nmti_resize(nmti_task *task, void *memory, size_t count, size_t size)
+void *nmti_resize(nmti_task *task, void *memory, uint64_t count, uint64_t size)
 {
     if (!memory)
         return nmti_alloc(task, count, size);
     size_t bytes = block_size(count, size);
-    pthread_mutex_lock(&task->lock);
+    nmti_lock(&task->lock);
     nmti_block *block = realloc(block_of(memory), bytes);
     if (block)
         link_block(task, block);
-    pthread_mutex_unlock(&task->lock);
+    nmti_unlock(&task->lock);
     if (!block)
         return out_of_memory(task, bytes);
     prefer_huge_pages(block, bytes);
     return block->memory;
 }
 
-void *nmti_reserve(nmti_task *task, void *memory, size_t *capacity, size_t needed, size_t size)
+void *nmti_reserve(nmti_task *task, void *memory, size_t *capacity, uint64_t needed, size_t size)
 {
     if (memory && needed <= *capacity)
         return memory;
-    size_t larger = NMTI_MAX(needed, 2 * *capacity + 8);
+    uint64_t larger = NMTI_MAX(needed, 2 * (uint64_t)*capacity + 8);
     memory = nmti_resize(task, memory, larger, size);
     if (memory)
-        *capacity = larger;
+        *capacity = (size_t)larger;
     return memory;
 }
 
 void nmti_detach(nmti_task *task, void *memory)
 {
     nmti_block *block = block_of(memory);
-    pthread_mutex_lock(&task->lock);
+    nmti_lock(&task->lock);
     if (block->older)
         block->older->newer = block->newer;
     if (block == task->newest_block)
         task->newest_block = block->older;
     else
         block->newer->older = block->older;
-    pthread_mutex_unlock(&task->lock);
+    nmti_unlock(&task->lock);
 }
 
 void nmti_free_detached(void *memory)

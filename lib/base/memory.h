@@ -10,16 +10,16 @@ typedef struct nmti_bytes {
     size_t size;
 } nmti_bytes;
 
-/* `count * size` is checked for overflow. Large blocks get huge pages. */
-void *nmti_alloc(nmti_task *task, size_t count, size_t size);
-void *nmti_zalloc(nmti_task *task, size_t count, size_t size);
+/* `count * size` is checked for overflow, on 32-bit systems too. Large blocks get huge pages. */
+void *nmti_alloc(nmti_task *task, uint64_t count, uint64_t size);
+void *nmti_zalloc(nmti_task *task, uint64_t count, uint64_t size);
 #define NMTI_NEW(task, type) ((type *)nmti_zalloc(task, 1, sizeof(type)))
 
 /* As realloc; `memory` may be NULL. */
-void *nmti_resize(nmti_task *task, void *memory, size_t count, size_t size);
+void *nmti_resize(nmti_task *task, void *memory, uint64_t count, uint64_t size);
 
 /* Returns `memory` with room for at least `needed` items, doubling `*capacity` as it must. */
-void *nmti_reserve(nmti_task *task, void *memory, size_t *capacity, size_t needed, size_t size);
+void *nmti_reserve(nmti_task *task, void *memory, size_t *capacity, uint64_t needed, size_t size);
 
 /* Frees early what would otherwise last as long as the task. NULL is allowed. */
 void nmti_free(nmti_task *task, void *memory);

@@ -1,8 +1,18 @@
 /* The words for the public enums, and the table of engines. */
 #include "base/task.h"
+#include "base/text.h"
 
-#include <string.h>
-#include <strings.h>
+const char *const nmt_tool_names[] = {"",
+                                      "normalmap-check",
+                                      "normalmap-convert",
+                                      "normalmap-diff",
+                                      "png-gamma-fix",
+                                      "height-to-normal",
+                                      "normalmap-preview",
+                                      "bake-tangents",
+                                      NULL};
+#define OPTION_NAME(constant, name) name,
+const char *const nmt_option_names[] = {"", NMT_OPTIONS(OPTION_NAME) NULL};
 
 const char *const nmt_convention_names[] = {"unknown", "gl", "dx", NULL};
 const char *const nmt_encoding_names[] = {"auto",    "rgb",    "rg",  "ag",
@@ -38,7 +48,7 @@ const nmt_engine nmt_engines[] = {
 const nmt_engine *nmt_engine_find(const char *name)
 {
     for (const nmt_engine *engine = nmt_engines; engine->name; engine++)
-        if (strcasecmp(name, engine->name) == 0)
+        if (nmti_equal_nocase(name, engine->name))
             return engine;
     return NULL;
 }
@@ -46,7 +56,7 @@ const nmt_engine *nmt_engine_find(const char *name)
 static int find_name(const char *const *names, const char *text, size_t length)
 {
     for (int i = 0; names[i]; i++)
-        if (strlen(names[i]) == length && strncasecmp(names[i], text, length) == 0)
+        if (strlen(names[i]) == length && nmti_equal_nocase_n(names[i], text, length))
             return i;
     return -1;
 }

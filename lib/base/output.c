@@ -1,122 +1,60 @@
 #include "base/output.h"
 
-#include "base/descriptor.h"
 #include "base/path.h"
+#include "platform/temporary.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 typedef enum destination {
-    TO_FILE,   /* renamed over the target */
-    TO_STREAM, /* held in memory, then copied to standard output, a pipe or a device */
-    TO_MEMORY,
+    TO_FILE,    /* a temporary file, renamed over the target */
     TO_NOWHERE, /* a dry run */
+    /* The rest are held in memory until the task ends. */
+    TO_STREAM, /* standard output, a pipe or a device */
+    TO_STORAGE,
+    TO_MEMORY,
 } destination;
 
-/* Not task memory: an output must outlast nmti_release(). */
+/* Detached from the task's memory, as an output must outlast nmti_release(). */
 struct nmti_output {
     nmti_output *next;
     nmti_task *task;
     destination destination;
-    int descriptor; /* -1 until the first write */
+    nmti_mutex lock;
     uint64_t size;
-    bool replaces, replaces_input;
-    struct stat replaced;
-    char path[PATH_MAX];      /* as the caller spelt it */
-    char target[PATH_MAX];    /* with links followed */
-    char temporary[PATH_MAX]; /* "" while there is no such file */
+
+    uint8_t *memory;
+    size_t capacity;
+
+    nmti_temporary temporary; /* made by the first write */
+    bool is_finished, replaces_input;
+    nmti_file_info replaced;
+    char *target; /* with links followed */
+    char path[];  /* as the caller spelt it */
 };
 
 static bool fail_write(nmti_output *output)
 {
-    if (output->destination == TO_MEMORY)
-        return nmti_fail(output->task, NMT_ERR_MEMORY, "out of memory");
     bool is_stdout = strcmp(output->path, "-") == 0;
     return nmti_fail_errno(output->task, "cannot write",
                            is_stdout ? "standard output" : output->path);
 }
 
-static nmti_output *add_output(nmti_task *task, destination to, const char *path)
+static nmti_output *new_output(nmti_task *task, destination to, const char *path,
+                               const char *target)
 {
-    if (strlen(path) >= PATH_MAX) {
-        nmti_fail(task, NMT_ERR_ARGUMENT, "the output's path is too long");
+    size_t path_size = strlen(path) + 1, target_size = strlen(target) + 1;
+    nmti_output *output = nmti_zalloc(task, sizeof *output + path_size + target_size, 1);
+    if (!output)
         return NULL;
-    }
-    nmti_output *output = calloc(1, sizeof *output);
-    if (!output) {
-        nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
-        return NULL;
-    }
     output->task = task;
     output->destination = to;
-    output->descriptor = -1;
-    memcpy(output->path, path, strlen(path) + 1);
-    memcpy(output->target, path, strlen(path) + 1);
-
-    pthread_mutex_lock(&task->lock);
-    nmti_output **last = &task->outputs;
-    while (*last)
-        last = &(*last)->next;
-    *last = output;
-    pthread_mutex_unlock(&task->lock);
+    output->temporary.file = NMTI_NO_FILE;
+    nmti_mutex_init(&output->lock);
+    memcpy(output->path, path, path_size);
+    output->target = memcpy(output->path + path_size, target, target_size);
     return output;
-}
-
-static bool guard_inputs(nmti_output *output)
-{
-    nmti_task *task = output->task;
-    output->replaces_input = output->replaces && nmti_input_path_of(task, &output->replaced);
-    if (output->replaces_input && !task->job.in_place)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the output %s is also an input; name another output, or use --in-place",
-                         output->path);
-    return true;
-}
-
-static bool inspect_target(nmti_output *output)
-{
-    if (strcmp(output->path, "-") == 0) {
-        output->destination = TO_STREAM;
-        return true;
-    }
-    if (stat(output->path, &output->replaced) != 0)
-        return errno == ENOENT || fail_write(output);
-    if (S_ISDIR(output->replaced.st_mode)) {
-        errno = EISDIR;
-        return fail_write(output);
-    }
-    if (!S_ISREG(output->replaced.st_mode)) {
-        output->destination = TO_STREAM;
-        return true;
-    }
-    output->replaces = true;
-    return (realpath(output->path, output->target) || fail_write(output)) && guard_inputs(output);
-}
-
-nmti_output *nmti_output_open(nmti_task *task, const char *path)
-{
-    if (!path || !*path) {
-        nmti_fail(task, NMT_ERR_ARGUMENT, "no output is named; give -o");
-        return NULL;
-    }
-    nmti_output *output = add_output(task, TO_FILE, path);
-    if (!output || !inspect_target(output))
-        return NULL;
-    if (task->job.dry_run)
-        output->destination = TO_NOWHERE;
-    return output;
-}
-
-nmti_output *nmti_output_in_memory(nmti_task *task)
-{
-    return add_output(task, TO_MEMORY, "");
 }
 
 static void count_unfinished(nmti_output *output, int change)
@@ -126,65 +64,123 @@ static void count_unfinished(nmti_output *output, int change)
         __atomic_add_fetch(&stop->unfinished_outputs, change, __ATOMIC_SEQ_CST);
 }
 
-/* The temporary file goes in the deepest folder that exists, so that a failure leaves no new one.
- */
-static int create_temporary(nmti_output *output)
+static void release(void *resource)
 {
-    uint64_t random;
-    if (getrandom(&random, sizeof random, 0) < 0)
-        return -1;
-    const char *target = output->target;
-    size_t folder = (size_t)(nmti_path_name(target) - target);
-    for (;;) {
-        char name[PATH_MAX];
-        if (snprintf(name, sizeof name, "%.*s.nmt-%016llx", (int)folder, target,
-                     (unsigned long long)random) >= PATH_MAX) {
-            errno = ENAMETOOLONG;
-            return -1;
-        }
-        /* Counted first, so that a signal either sees this file or prevents it. */
-        count_unfinished(output, 1);
-        mode_t mode = output->replaces ? 0600 : 0666;
-        int descriptor = nmti_running(output->task)
-                             ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
-                             : -1;
-        if (descriptor >= 0) {
-            memcpy(output->temporary, name, strlen(name) + 1);
-            return descriptor;
-        }
+    nmti_output *output = resource;
+    if (output->temporary.path) {
+        nmti_temporary_release(&output->temporary);
         count_unfinished(output, -1);
-        if (errno != ENOENT || folder == 0)
-            return -1;
-        const char *slash = memrchr(target, '/', folder - 1);
-        folder = slash ? (size_t)(slash + 1 - target) : 0;
     }
+    nmti_mutex_destroy(&output->lock);
+    free(output->memory);
 }
 
-/* Makes room for bytes up to `end`. */
-static bool extend(nmti_output *output, uint64_t end)
+static bool guard_inputs(nmti_output *output)
 {
-    pthread_mutex_lock(&output->task->lock);
-    output->size = NMTI_MAX(output->size, end);
-    if (output->descriptor < 0 && output->destination != TO_NOWHERE)
-        output->descriptor = output->destination == TO_FILE
-                                 ? create_temporary(output)
-                                 : memfd_create("nmt-output", MFD_CLOEXEC);
-    bool ok = output->descriptor >= 0 || output->destination == TO_NOWHERE || fail_write(output);
-    pthread_mutex_unlock(&output->task->lock);
-    return ok;
+    nmti_task *task = output->task;
+    output->replaces_input =
+        output->replaced.type == NMTI_FILE_REGULAR && nmti_input_path_of(task, output->replaced);
+    return !output->replaces_input || task->job.in_place ||
+           nmti_refuse(task, NMT_ERR_ARGUMENT,
+                       NMTI_TRY(NMTI_CHANGE(OUTPUT), NMTI_ADD(IN_PLACE, NULL, "to replace it")),
+                       "the output %s is also an input", output->path);
+}
+
+/* Settles where the bytes go, from what is at `path` now. */
+static nmti_output *output_for(nmti_task *task, const char *path)
+{
+    bool is_stdout = strcmp(path, "-") == 0, on_disk = !task->job.storage && !is_stdout;
+    nmti_file_info there = is_stdout ? (nmti_file_info){0} : nmti_inspect(task, path, true);
+    char real[NMTI_MAX_PATH];
+    bool replaces_file = on_disk && there.type == NMTI_FILE_REGULAR;
+    if (there.type == NMTI_FILE_FOLDER)
+        errno = EISDIR;
+    if (on_disk && (replaces_file ? !nmti_os_real_path(path, real)
+                    : there.type  ? there.type == NMTI_FILE_FOLDER
+                                  : errno != ENOENT)) {
+        nmti_fail_errno(task, "cannot write", path);
+        return NULL;
+    }
+    destination to = task->job.dry_run                           ? TO_NOWHERE
+                     : task->job.storage                         ? TO_STORAGE
+                     : on_disk && (replaces_file || !there.type) ? TO_FILE
+                                                                 : TO_STREAM;
+    nmti_output *output = new_output(task, to, path, replaces_file ? real : path);
+    if (output)
+        output->replaced = there;
+    return output;
+}
+
+nmti_output *nmti_output_open(nmti_task *task, const char *path)
+{
+    if (!path || !*path) {
+        nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_ADD(OUTPUT)), "no output is named");
+        return NULL;
+    }
+    nmti_output *output = output_for(task, path);
+    if (!output)
+        return NULL;
+    nmti_detach(task, output);
+    nmti_lock(&task->lock);
+    *(task->last_output ? &task->last_output->next : &task->outputs) = output;
+    task->last_output = output;
+    nmti_unlock(&task->lock);
+    return guard_inputs(output) ? output : NULL;
+}
+
+nmti_output *nmti_output_in_memory(nmti_task *task)
+{
+    nmti_output *output = new_output(task, TO_MEMORY, "", "");
+    return output && nmti_defer(task, release, output) ? output : NULL;
+}
+
+/* It goes in the deepest folder that exists, so that a failure leaves no new folder. */
+static bool create_temporary(nmti_output *output)
+{
+    const char *target = output->target;
+    /* Counted first, so that a signal either sees this file or prevents it. */
+    count_unfinished(output, 1);
+    for (size_t folder = (size_t)(nmti_path_name(target) - target); nmti_running(output->task);) {
+        if (nmti_temporary_create(&output->temporary, target, folder, output->replaced.type))
+            return true;
+        if (errno != ENOENT || folder == 0)
+            fail_write(output);
+        while (folder > 0 && --folder > 0 && target[folder - 1] != '/')
+            continue;
+    }
+    count_unfinished(output, -1);
+    return false;
+}
+
+static bool write_to_memory(nmti_output *output, uint64_t offset, const void *data, size_t size)
+{
+    if (!output->memory || offset + size > output->capacity) {
+        uint64_t larger = NMTI_MAX(offset + size, (uint64_t)output->capacity * 2 + 256);
+        uint8_t *memory = larger <= PTRDIFF_MAX ? realloc(output->memory, (size_t)larger) : NULL;
+        if (!memory)
+            return nmti_out_of_memory(output->task);
+        output->memory = memory;
+        output->capacity = (size_t)larger;
+    }
+    if (offset > output->size)
+        memset(output->memory + output->size, 0, (size_t)(offset - output->size));
+    if (size > 0)
+        memcpy(output->memory + offset, data, size);
+    return true;
 }
 
 bool nmti_write_at(nmti_output *output, uint64_t offset, const void *data, size_t size)
 {
-    if (!extend(output, offset + size))
-        return false;
-    for (size_t done = 0; done < size && output->destination != TO_NOWHERE;) {
-        ssize_t put = TEMP_FAILURE_RETRY(pwrite(output->descriptor, (const char *)data + done,
-                                                size - done, (off_t)(offset + done)));
-        if (put < 0)
-            return fail_write(output);
-        done += (size_t)put;
-    }
+    bool to_file = output->destination == TO_FILE;
+    nmti_lock(&output->lock);
+    bool ok =
+        to_file ? output->temporary.path || create_temporary(output)
+                : output->destination == TO_NOWHERE || write_to_memory(output, offset, data, size);
+    if (ok)
+        output->size = NMTI_MAX(output->size, offset + size);
+    nmti_unlock(&output->lock);
+    if (ok && to_file && !nmti_os_write_at(output->temporary.file, offset, data, size))
+        return fail_write(output);
     return nmti_running(output->task);
 }
 
@@ -212,73 +208,71 @@ uint64_t nmti_output_size(const nmti_output *output)
 
 bool nmti_output_bytes(nmti_output *output, nmti_bytes *bytes)
 {
-    return nmti_descriptor_map(output->task, output->descriptor, output->size, bytes) ||
-           fail_write(output);
+    bool ok = nmti_write(output, NULL, 0);
+    *bytes = (nmti_bytes){output->memory, (size_t)output->size};
+    return ok;
+}
+
+bool nmti_output_finish(nmti_output *output)
+{
+    if (output->is_finished)
+        return guard_inputs(output);
+    output->is_finished = true;
+    /* Any other output can be made again after a power cut, but an original cannot. */
+    return nmti_write(output, NULL, 0) && guard_inputs(output) &&
+           (output->destination != TO_FILE ||
+            nmti_temporary_finish(&output->temporary, output->replaced, output->replaces_input) ||
+            fail_write(output));
 }
 
 static bool make_folders(nmti_output *output)
 {
-    char *target = output->target;
-    char *missing = target + (nmti_path_name(output->temporary) - output->temporary);
+    const char *temporary = output->temporary.path;
+    char *missing = output->target + (nmti_path_name(temporary) - temporary);
     for (char *slash = strchr(missing, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        bool exists = mkdir(target, 0777) == 0 || errno == EEXIST;
+        bool exists = nmti_os_make_folder(output->target);
         *slash = '/';
         if (!exists)
-            return false;
+            return fail_write(output);
     }
     return true;
 }
 
-static bool finish_file(nmti_output *output)
-{
-    int descriptor = output->descriptor;
-    if (output->replaces) {
-        /* Only root may give a file away, and some file systems have no modes: neither is a fault.
-         */
-        (void)!fchown(descriptor, output->replaced.st_uid, output->replaced.st_gid);
-        (void)!fchmod(descriptor, output->replaced.st_mode & 0777);
-    }
-    /* Any other output can be made again after a power cut; an original cannot. */
-    if (output->replaces_input && fsync(descriptor) != 0)
-        return false;
-    output->descriptor = -1;
-    return close(descriptor) == 0 && make_folders(output);
-}
-
 static bool send_stream(nmti_output *output)
 {
-    bool is_stdout = strcmp(output->path, "-") == 0;
-    int to = is_stdout ? STDOUT_FILENO : open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    if (to < 0)
+    nmti_file file = nmti_os_open(output->path, true);
+    if (file == NMTI_NO_FILE)
         return fail_write(output);
-    bool ok = nmti_descriptor_copy(output->task, output->descriptor, to, UINT64_MAX) ||
-              fail_write(output);
-    if (!is_stdout)
-        close(to);
-    return ok;
+    for (size_t done = 0; done < output->size && nmti_running(output->task);) {
+        ptrdiff_t put = nmti_os_write(file, output->memory + done, (size_t)output->size - done);
+        if (put < 0 && errno != EINTR)
+            fail_write(output);
+        done += (size_t)NMTI_MAX(put, 0);
+    }
+    nmti_os_close(file);
+    return nmti_running(output->task);
 }
 
-/* All that can fail comes before any rename. */
+/* All that is likely to fail comes before any file is replaced. */
 static bool prepare(nmti_output *output)
 {
-    if (!extend(output, 0) || !guard_inputs(output))
-        return false;
-    if (output->destination == TO_STREAM)
-        return send_stream(output);
-    return output->destination != TO_FILE || finish_file(output) || fail_write(output);
+    return nmti_output_finish(output) &&
+           (output->destination != TO_STREAM || send_stream(output)) &&
+           (output->destination != TO_FILE || make_folders(output));
 }
 
 static bool put_in_place(nmti_output *output)
 {
-    if (output->destination == TO_FILE) {
-        if (rename(output->temporary, output->target) != 0)
-            return fail_write(output);
-        output->temporary[0] = '\0';
-        count_unfinished(output, -1);
-    }
-    if (output->destination != TO_MEMORY)
-        nmti_emit(output->task, NMT_EVENT_WROTE, output->path);
+    const nmt_storage *storage = output->task->job.storage;
+    nmt_bytes content = {output->memory, (size_t)output->size};
+    if (output->destination == TO_FILE &&
+        !nmti_temporary_rename(&output->temporary, output->target))
+        return fail_write(output);
+    if (output->destination == TO_STORAGE &&
+        !(storage->write && storage->write(storage->user, output->path, content)))
+        return nmti_fail(output->task, NMT_ERR_IO, "the storage did not take %s", output->path);
+    nmti_emit(output->task, NMT_EVENT_WROTE, output->path, NULL);
     return true;
 }
 
@@ -288,24 +282,9 @@ bool nmti_outputs_close(nmti_task *task, bool keep)
         keep = prepare(output);
     for (nmti_output *output = task->outputs; output && keep; output = output->next)
         keep = put_in_place(output);
-    while (task->outputs) {
-        nmti_output *output = task->outputs;
+    for (nmti_output *output; (output = task->outputs); nmti_free_detached(output)) {
         task->outputs = output->next;
-        if (output->descriptor >= 0)
-            close(output->descriptor);
-        if (output->temporary[0]) {
-            unlink(output->temporary);
-            count_unfinished(output, -1);
-        }
-        free(output);
+        release(output);
     }
     return keep;
-}
-
-nmt_status nmt_write_file(const nmt_job *job, const void *data, size_t size, nmt_error *err)
-{
-    nmti_task task;
-    nmti_task_begin(&task, job);
-    nmti_output *output = nmti_output_open(&task, task.job.output);
-    return nmti_task_end(&task, output && nmti_write(output, data, size), err);
 }

@@ -1,18 +1,13 @@
 #include "base/threads.h"
 
-#include <limits.h>
-#include <linux/futex.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+_Static_assert(NMT_MAX_THREADS <= NMTI_MOST_THREADS, "the platform can start them all");
 
 /* A turn usually comes within microseconds: sooner than a sleeping thread could be woken. */
 #define SPINS_BEFORE_SLEEP 4000
 
 int nmt_core_count(void)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return nmti_os_core_count();
 }
 
 typedef struct team {
@@ -24,7 +19,7 @@ typedef struct team {
     atomic_int workers;
 } team;
 
-static void *take_ranges(void *shared)
+static void take_ranges(void *shared)
 {
     team *t = shared;
     int worker = atomic_fetch_add(&t->workers, 1);
@@ -34,7 +29,6 @@ static void *take_ranges(void *shared)
             break;
         t->work(t->self, begin, NMTI_MIN(begin + t->grain, t->count), worker);
     }
-    return NULL;
 }
 
 bool nmti_parallel_on(nmti_task *task, int limit, size_t count, size_t grain, nmti_range_fn *work,
@@ -43,41 +37,17 @@ bool nmti_parallel_on(nmti_task *task, int limit, size_t count, size_t grain, nm
     team t = {
         .task = task, .count = count, .grain = NMTI_MAX(grain, 1), .work = work, .self = self};
     size_t wanted = NMTI_MIN((count + t.grain - 1) / t.grain, (size_t)limit);
-
-    /* If a thread cannot be started, the others do its share. */
-    pthread_t threads[NMT_MAX_THREADS];
-    size_t started = 0;
-    while (started + 1 < wanted && pthread_create(&threads[started], NULL, take_ranges, &t) == 0)
-        started++;
-    take_ranges(&t);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
+    const nmt_thread_pool *pool = task->job.pool;
+    if (wanted > 1 && pool)
+        pool->run(pool->user, (int)wanted, take_ranges, &t);
+    else
+        nmti_os_run_threads((int)wanted, take_ranges, &t);
     return nmti_running(task);
 }
 
 bool nmti_parallel_for(nmti_task *task, size_t count, size_t grain, nmti_range_fn *work, void *self)
 {
     return nmti_parallel_on(task, task->job.threads, count, grain, work, self);
-}
-
-typedef struct indexed_work {
-    void (*work)(void *user, size_t index);
-    void *user;
-} indexed_work;
-
-static void call_with_index(void *self, size_t begin, size_t end, int worker)
-{
-    (void)end, (void)worker;
-    const indexed_work *call = self;
-    call->work(call->user, begin);
-}
-
-void nmt_parallel(int threads, size_t count, void (*work)(void *user, size_t index), void *user)
-{
-    nmti_task task;
-    nmti_task_begin(&task, &(nmt_job){.threads = threads});
-    nmti_parallel_for(&task, count, 1, call_with_index, &(indexed_work){work, user});
-    nmti_task_end(&task, true, NULL);
 }
 
 void nmti_turn_wait(nmti_turnstile *turnstile, unsigned turn)
@@ -91,8 +61,7 @@ void nmti_turn_wait(nmti_turnstile *turnstile, unsigned turn)
     }
     atomic_fetch_add(&turnstile->sleepers, 1);
     for (unsigned now; (now = atomic_load(&turnstile->turn)) != turn;)
-        syscall(SYS_futex, &turnstile->turn, FUTEX_WAIT_BITSET_PRIVATE, now, NULL, NULL,
-                1u << turn % 32);
+        nmti_os_wait(&turnstile->turn, now, turn);
     atomic_fetch_sub(&turnstile->sleepers, 1);
 }
 
@@ -100,6 +69,5 @@ void nmti_turn_pass(nmti_turnstile *turnstile)
 {
     unsigned turn = atomic_fetch_add(&turnstile->turn, 1) + 1;
     if (atomic_load(&turnstile->sleepers) > 0)
-        syscall(SYS_futex, &turnstile->turn, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL,
-                1u << turn % 32);
+        nmti_os_wake(&turnstile->turn, turn);
 }

@@ -1,9 +1,9 @@
 #include "image/format.h"
 
+#include "base/call.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "image/samples.h"
-
-#include <strings.h>
 
 /* TGA has no signature, so it comes last. */
 static const nmti_image_format *const formats[] = {&nmti_png,  &nmti_jpeg, &nmti_exr,
@@ -24,7 +24,8 @@ const nmti_image_format *nmti_format_of_extension(const char *extension)
     extension += *extension == '.';
     for (size_t i = 0; i < NMTI_COUNT(formats); i++)
         for (size_t k = 0; k < NMTI_COUNT(formats[i]->extensions); k++)
-            if (formats[i]->extensions[k] && strcasecmp(extension, formats[i]->extensions[k]) == 0)
+            if (formats[i]->extensions[k] &&
+                nmti_equal_nocase(extension, formats[i]->extensions[k]))
                 return formats[i];
     return NULL;
 }
@@ -37,9 +38,11 @@ const nmti_image_format *nmti_format_of_output(nmti_task *task)
         nmti_fail(task, NMT_ERR_ARGUMENT, "cannot write the format '%s'; use " NMTI_FORMAT_LIST,
                   extension);
     else if (!format)
-        nmti_fail(task, NMT_ERR_ARGUMENT,
-                  "the output names no format; give it an extension, or --ext, or end a folder "
-                  "with /");
+        nmti_refuse(
+            task, NMT_ERR_ARGUMENT,
+            NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to end with an extension, or with / for a folder"),
+                     NMTI_ADD(EXT)),
+            "the output names no format");
     return format;
 }
 
@@ -47,7 +50,7 @@ const char *nmt_image_format(const char *path)
 {
     uint8_t head[NMTI_HEAD_SIZE];
     const nmti_image_format *format =
-        nmti_format_of_content((nmti_bytes){head, nmti_input_peek(path, head, sizeof head)});
+        nmti_format_of_content((nmti_bytes){head, nmti_input_peek(NULL, path, head, sizeof head)});
     if (!format)
         format = nmti_format_of_extension(nmti_path_extension(path));
     return format ? format->extensions[0] : NULL;

@@ -1,5 +1,7 @@
 #include "image/image.h"
 
+#include "base/call.h"
+
 #include <inttypes.h>
 
 /* An image's block holds its public description, slack, the texels, and slack. */

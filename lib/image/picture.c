@@ -1,5 +1,6 @@
 #include "image/picture.h"
 
+#include "base/call.h"
 #include "base/path.h"
 #include "image/format.h"
 
@@ -38,8 +39,8 @@ nmti_picture *nmti_picture_from_input(nmti_task *task, nmti_input file, const ch
         return NULL;
     }
     if (layer && format != &nmti_exr) {
-        nmti_fail(task, NMT_ERR_ARGUMENT, "a %s file has no layers; leave out --layer",
-                  format->name);
+        nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(LAYER)), "a %s file has no layers",
+                    format->name);
         return NULL;
     }
     nmti_picture *picture = NMTI_NEW(task, nmti_picture);

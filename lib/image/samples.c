@@ -153,10 +153,9 @@ static bool check_opacity(void *self, const nmti_band *in, nmti_band *out, void 
         for (size_t x = 0; x < layout.width; x++)
             translucent |= alpha[x] < 0.99999f;
     }
-    return !translucent ||
-           nmti_fail(check->task, NMT_ERR_LOSS,
-                     "%s cannot hold this image's alpha; give --drop-alpha to discard it",
-                     check->holder);
+    return !translucent || nmti_refuse(check->task, NMT_ERR_LOSS,
+                                       NMTI_TRY(NMTI_ADD(DROP_ALPHA, NULL, "to discard it")),
+                                       "%s cannot hold this image's alpha", check->holder);
 }
 
 bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder)

@@ -109,7 +109,7 @@ static void carry_band(void *self, size_t begin, size_t end, int worker)
                 next = !next;
             }
             if (!step->run(step->self, &in, &band, block + d->scratch_at[i]))
-                nmti_fail(stream->task, NMT_ERR_MEMORY, "out of memory");
+                nmti_out_of_memory(stream->task);
         }
         if (step->ordered)
             nmti_turn_pass(&d->turnstiles[i]);

@@ -1,6 +1,7 @@
 #include "image/strips.h"
 
 #include "base/endian.h"
+#include "base/text.h"
 #include "image/png/deflate.h"
 
 #include <isa-l/igzip_lib.h>
@@ -41,11 +42,11 @@ typedef struct workspace {
 static size_t deflate_runs(const writer *w, nmti_bytes data, nmti_byte_run *runs, uint8_t *out)
 {
     static const uint8_t zlib_header[] = {0x78, 0x01}, final_block[] = {0x03, 0x00};
-    uint8_t *next = mempcpy(out, zlib_header, sizeof zlib_header);
+    uint8_t *next = nmti_append(out, zlib_header, sizeof zlib_header);
     size_t part = (data.size + w->sink->parts - 1) / w->sink->parts;
     for (size_t at = 0; at < data.size; at += part)
         next += w->deflate(data.data + at, NMTI_MIN(part, data.size - at), runs, next);
-    next = mempcpy(next, final_block, sizeof final_block);
+    next = nmti_append(next, final_block, sizeof final_block);
     nmti_put_be32(next, isal_adler32(1, data.data, data.size));
     return (size_t)(next - out) + sizeof(uint32_t);
 }

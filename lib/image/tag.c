@@ -1,5 +1,7 @@
 #include "image/tag.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -62,7 +64,7 @@ void nmti_tags_read_text(nmti_metadata *metadata, nmti_bytes text)
 {
     for (int i = 0; text.size && i < NMTI_TAG_COUNT; i++) {
         size_t key_size = strlen(nmti_tag_keys[i]), size = 0;
-        const uint8_t *key = memmem(text.data, text.size, nmti_tag_keys[i], key_size);
+        const uint8_t *key = nmti_find_bytes(text.data, text.size, nmti_tag_keys[i], key_size);
         const uint8_t *end = text.data + text.size, *value = key ? key + key_size : end;
         if (value == end || *value++ != '=')
             continue;

@@ -1,16 +1,16 @@
 #include "mesh/assimp_library.h"
 
-#include <dlfcn.h>
+#include "platform/system.h"
 
 /* The Makefile defines NMTI_ASSIMP_SONAME as that of the library whose headers we compile with. */
 
 bool nmti_assimp_load(nmti_task *task)
 {
-    return dlopen(NMTI_ASSIMP_SONAME, RTLD_LAZY) ||
-           nmti_fail(task, NMT_ERR_IO, "this model needs Assimp: %s; install it", dlerror());
+    const char *fault = nmti_os_load_library(NMTI_ASSIMP_SONAME);
+    return !fault || nmti_fail(task, NMT_ERR_IO, "this model needs Assimp: %s; install it", fault);
 }
 
 void *nmti_assimp_function(const char *name)
 {
-    return dlsym(dlopen(NMTI_ASSIMP_SONAME, RTLD_LAZY | RTLD_NOLOAD), name);
+    return nmti_os_find_function(NMTI_ASSIMP_SONAME, name);
 }

@@ -1,14 +1,11 @@
 #include "mesh/files.h"
 
-#include "base/descriptor.h"
 #include "base/path.h"
+#include "base/text.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -30,40 +27,41 @@ static size_t percent_decode(char *text)
     return (size_t)(out - text);
 }
 
-/* Respells the last part of `path` as its folder does. Of several, the first in byte order. */
-static void match_case(char *path)
+typedef struct case_match {
+    char *name;
+    bool found;
+} case_match;
+
+/* Of several names that match, takes the first in byte order. */
+static bool match_case(void *self, const char *listed)
 {
-    char *name = path + (nmti_path_name(path) - path);
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    bool found = false;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, name) == 0 && (!found || strcmp(entry->d_name, name) < 0)) {
-            memcpy(name, entry->d_name, strlen(name));
-            found = true;
-        }
+    case_match *match = self;
+    if (nmti_equal_nocase(listed, match->name) &&
+        (!match->found || strcmp(listed, match->name) < 0)) {
+        memcpy(match->name, listed, strlen(match->name));
+        match->found = true;
     }
-    closedir(listing);
+    return true;
 }
 
-static bool exists_in_any_case(char *path, size_t known)
+/* Corrects the letter case of `path` after its first `known` bytes. */
+static bool exists_in_any_case(nmti_task *task, char *path, size_t known)
 {
-    struct stat file;
-    for (char *end = path + known; *end;) {
-        end = strchrnul(end + 1, '/');
-        char cut = *end;
+    nmti_file_type type = nmti_inspect(task, path, true).type;
+    if (type)
+        return type == NMTI_FILE_REGULAR;
+    for (char *end = path + known; *end && (type || end == path + known);) {
+        end += 1 + strcspn(end + 1, "/");
+        char cut = *end, folder[NMTI_MAX_PATH];
         *end = '\0';
-        if (stat(path, &file) != 0)
-            match_case(path);
-        bool exists = stat(path, &file) == 0;
+        case_match match = {path + (nmti_path_name(path) - path), false};
+        snprintf(folder, sizeof folder, "%.*s.", (int)(match.name - path), path);
+        if (!nmti_inspect(task, path, true).type)
+            nmti_list_folder(task, folder, match_case, &match);
+        type = nmti_inspect(task, path, true).type;
         *end = cut;
-        if (!exists)
-            return false;
     }
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    return type == NMTI_FILE_REGULAR;
 }
 
 static const char *try_path(nmti_task *task, const char *model_path, const char *relative)
@@ -72,7 +70,7 @@ static const char *try_path(nmti_task *task, const char *model_path, const char 
     /* A bare "-" would be standard input. */
     const char *dot = folder == 0 && strcmp(relative, "-") == 0 ? "./" : "";
     char *path = nmti_format(task, "%.*s%s%s", folder, model_path, dot, relative);
-    if (path && exists_in_any_case(path, (size_t)folder))
+    if (path && exists_in_any_case(task, path, (size_t)folder))
         return path;
     nmti_free(task, path);
     return NULL;
@@ -82,7 +80,7 @@ static const char *try_spelling(nmti_task *task, const char *model_path, char *n
 {
     for (char *at = name; (at = strchr(at, '\\'));)
         *at = '/';
-    if (strncasecmp(name, "file://", strlen("file://")) == 0)
+    if (nmti_starts_nocase(name, "file://"))
         name += strlen("file://");
     const char *found = try_path(task, model_path, name);
     bool absolute = name[0] == '/' || (name[0] && name[1] == ':');
@@ -93,9 +91,9 @@ static const char *try_spelling(nmti_task *task, const char *model_path, char *n
 
 const char *nmti_find_file(nmti_task *task, const char *model_path, const char *reference)
 {
-    if (strlen(reference) >= PATH_MAX)
+    if (strlen(reference) >= NMTI_MAX_PATH)
         return NULL;
-    char name[PATH_MAX];
+    char name[NMTI_MAX_PATH];
     size_t size = strlen(reference) + 1;
     percent_decode(memcpy(name, reference, size));
     const char *found = try_spelling(task, model_path, name);
@@ -104,45 +102,49 @@ const char *nmti_find_file(nmti_task *task, const char *model_path, const char *
     return found;
 }
 
-static bool is_under(const char *real_file, const char *folder)
+/* With links followed. The last parts of `path` need not exist yet. */
+static char *absolute_path(nmti_task *task, const char *path)
 {
-    char real[PATH_MAX];
-    if (!folder || !realpath(folder, real))
-        return false;
-    size_t length = strlen(real);
-    return strncmp(real_file, real, length) == 0 && (length == 1 || real_file[length] == '/');
+    char real[NMTI_MAX_PATH];
+    if (!task->job.storage && nmti_os_real_path(path, real))
+        return nmti_format(task, "%s", strcmp(real, "/") == 0 ? "" : real);
+    const char *folder = nmti_path_folder(task, path), *name = nmti_path_name(path);
+    bool is_top = folder && strcmp(folder, path) == 0;
+    /* Storage has no working folder, so one is made up. */
+    if (is_top && task->job.storage)
+        return nmti_format(task, "%s", *path == '/' ? "" : "/storage");
+    if (is_top || strlen(path) >= NMTI_MAX_PATH)
+        nmti_fail_errno(task, "cannot find the folder of", path);
+    char *above = nmti_running(task) ? absolute_path(task, folder) : NULL;
+    if (!above || !*name || strcmp(name, ".") == 0)
+        return above;
+    if (strcmp(name, "..") != 0)
+        return nmti_format(task, "%s/%s", above, name);
+    if (*above)
+        *strrchr(above, '/') = '\0';
+    return above;
+}
+
+static bool is_under(nmti_task *task, const char *real_file, const char *folder)
+{
+    const char *real = folder ? absolute_path(task, folder) : NULL;
+    return real && strncmp(real_file, real, strlen(real)) == 0 && real_file[strlen(real)] == '/';
 }
 
 bool nmti_file_is_allowed(nmti_task *task, const char *file, const char *model_path,
                           const char *root)
 {
-    char real[PATH_MAX];
-    return realpath(file, real) &&
-           (is_under(real, nmti_path_folder(task, model_path)) || is_under(real, root));
+    const char *real = absolute_path(task, file);
+    return real &&
+           (is_under(task, real, nmti_path_folder(task, model_path)) || is_under(task, real, root));
 }
 
-/* The absolute folder of `path`, with a slash at its end. Its last parts need not exist yet. */
-static char *real_folder(nmti_task *task, const char *path)
+/* The absolute folder of `path`, with a slash at its end. */
+static const char *real_folder(nmti_task *task, const char *path)
 {
-    char real[PATH_MAX];
-    char *folder = nmti_path_folder(task, path);
-    if (!folder)
-        return NULL;
-    if (realpath(folder, real))
-        return nmti_format(task, "%s%s", real, real[1] ? "/" : "");
-    if (strcmp(folder, path) == 0 || strlen(path) >= PATH_MAX) {
-        nmti_fail_errno(task, "cannot find the folder of", path);
-        return NULL;
-    }
-    char *above = real_folder(task, folder);
-    const char *name = nmti_path_name(folder);
-    if (!above || !*name || strcmp(name, ".") == 0)
-        return above;
-    if (strcmp(name, "..") != 0)
-        return nmti_format(task, "%s%s/", above, name);
-    above[NMTI_MAX(strlen(above) - 1, 1)] = '\0';
-    above[nmti_path_name(above) - above] = '\0';
-    return above;
+    const char *folder = nmti_path_folder(task, path);
+    const char *real = folder ? absolute_path(task, folder) : NULL;
+    return real ? nmti_format(task, "%s/", real) : NULL;
 }
 
 const char *nmti_uri_from(nmti_task *task, const char *model_path, const char *file)
@@ -174,7 +176,7 @@ const char *nmti_uri_encode(nmti_task *task, const char *name)
 
 bool nmti_is_data_uri(const char *uri)
 {
-    return strncasecmp(uri, "data:", strlen("data:")) == 0;
+    return nmti_starts_nocase(uri, "data:");
 }
 
 /* In place. Padding and line breaks are passed over. */
@@ -217,7 +219,7 @@ bool nmti_data_uri_decode(nmti_task *task, const char *uri, nmti_bytes *bytes)
     memcpy(content, comma + 1, size + 1);
     if (strchr(content, '%'))
         size = percent_decode(content);
-    bool base64 = memmem(uri, (size_t)(comma + 1 - uri), marker, strlen(marker));
+    bool base64 = nmti_find_bytes(uri, (size_t)(comma + 1 - uri), marker, strlen(marker));
     if (base64 && !base64_decode((uint8_t *)content, &size))
         return nmti_fail(task, NMT_ERR_INPUT, "a data URI is not base64; export the model again");
     *bytes = (nmti_bytes){(uint8_t *)content, size};

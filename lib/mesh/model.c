@@ -1,16 +1,15 @@
 #include "mesh/model.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "mesh/gltf/json.h"
 #include "mesh/gltf/read.h"
 #include "mesh/import/import.h"
 
-#include <strings.h>
-
 static bool has_gltf_name(const char *path)
 {
     const char *extension = nmti_path_extension(path);
-    return strcasecmp(extension, "glb") == 0 || strcasecmp(extension, "gltf") == 0;
+    return nmti_equal_nocase(extension, "glb") || nmti_equal_nocase(extension, "gltf");
 }
 
 nmti_model *nmti_model_from_input(nmti_task *task, nmti_input file, const char *path,

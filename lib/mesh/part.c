@@ -23,7 +23,7 @@ int nmti_primitive_material(const json_t *primitive)
 int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive)
 {
     int material = nmti_primitive_material(primitive);
-    nmti_texture texture;
+    nmti_texture_use texture;
     if (!nmti_material_texture(model, material, "normalTexture", &texture))
         nmti_material_texture(model, material, "clearcoatNormalTexture", &texture);
     return texture.uv_set;
@@ -90,7 +90,7 @@ static int compare_faces(const void *a, const void *b)
 static bool read_triangles(nmti_model *model, nmti_part *part)
 {
     const json_t *primitives = nmti_gltf_primitives(model, part->mesh);
-    nmti_shape *shape = &part->shape;
+    nmti_geometry *shape = &part->shape;
     uint32_t *joined = NULL;
     part->first_triangle = nmti_zalloc(model->task, part->primitive_count + 1, sizeof(size_t));
     if (!part->first_triangle ||
@@ -122,7 +122,7 @@ static bool read_triangles(nmti_model *model, nmti_part *part)
 static bool drop_unused_vertices(nmti_model *model, nmti_part *part)
 {
     nmti_task *task = model->task;
-    nmti_shape *shape = &part->shape;
+    nmti_geometry *shape = &part->shape;
     if (model->vertex_mark_count < shape->vertex_count) {
         nmti_free(task, model->vertex_marks);
         model->vertex_marks = nmti_zalloc(task, shape->vertex_count, sizeof(uint32_t));
@@ -190,7 +190,7 @@ static bool zero_bad_uvs(nmti_model *model, nmti_part *part)
 
 static bool read_vertices(nmti_model *model, nmti_part *part)
 {
-    nmti_shape *shape = &part->shape;
+    nmti_geometry *shape = &part->shape;
     char uv_name[sizeof "TEXCOORD_-2147483648"];
     snprintf(uv_name, sizeof uv_name, "TEXCOORD_%d", part->uv_set);
     const float *positions, *normals, *uvs;

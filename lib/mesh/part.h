@@ -14,7 +14,7 @@ typedef struct nmti_part {
     size_t *first_triangle; /* of each primitive, and one more */
     int uv_set;
     /* `normals` and `uvs` are NULL where there are none. A normal that is not usable is zero. */
-    nmti_shape shape;
+    nmti_geometry shape;
     const nmti_vec4 *tangents; /* NULL, or unit; all zero where the stored one is not usable */
     /* The element of the accessors that each vertex stands for; NULL if it is its own. Vertices
      * are renumbered by splitting, and where a part uses few of those that it shares. */

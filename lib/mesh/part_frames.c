@@ -13,11 +13,11 @@ static void *extend(nmti_task *task, const void *joined, size_t total, size_t at
     return to;
 }
 
-static bool join(nmti_task *task, nmti_parts parts, nmti_shape *all)
+static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
 {
     size_t v = 0, t = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
-        const nmti_shape *one = &part->shape;
+        const nmti_geometry *one = &part->shape;
         if (!part->wanted)
             continue;
 #define JOIN(field, at, count, width)                                             \
@@ -42,10 +42,10 @@ static bool join(nmti_task *task, nmti_parts parts, nmti_shape *all)
 }
 
 /* The wanted parts as one shape: a copy, unless there is only one. */
-static bool unite(nmti_task *task, nmti_parts parts, nmti_shape *all, size_t *wanted)
+static bool unite(nmti_task *task, nmti_parts parts, nmti_geometry *all, size_t *wanted)
 {
-    const nmti_shape *last = NULL;
-    *all = (nmti_shape){0};
+    const nmti_geometry *last = NULL;
+    *all = (nmti_geometry){0};
     *wanted = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
         if (part->wanted) {
@@ -72,7 +72,7 @@ static const void *selected(nmti_task *task, const void *values, size_t words, c
 
 bool nmti_part_select(nmti_task *task, nmti_part *part, const uint32_t *rows, size_t count)
 {
-    nmti_shape *shape = &part->shape;
+    nmti_geometry *shape = &part->shape;
     shape->vertex_count = count;
     shape->positions = selected(task, shape->positions, 3, rows, count);
     shape->normals = selected(task, shape->normals, 3, rows, count);
@@ -84,9 +84,9 @@ bool nmti_part_select(nmti_task *task, nmti_part *part, const uint32_t *rows, si
 
 /* One part's share of the split of the whole, where it starts at `first_vertex` and `first_corner`.
  * `renumbered` has a zero for each added vertex of the whole. */
-static bool take_share(nmti_task *task, const nmti_split *whole, const nmti_shape *all,
+static bool take_share(nmti_task *task, const nmti_split *whole, const nmti_geometry *all,
                        size_t first_vertex, size_t first_corner, uint32_t *renumbered,
-                       const nmti_shape *shape, nmti_split *share)
+                       const nmti_geometry *shape, nmti_split *share)
 {
     size_t count = shape->vertex_count, corners = 3 * shape->triangle_count, most = 0;
     *share = (nmti_split){count, whole->values + first_vertex, NULL, NULL};
@@ -130,7 +130,7 @@ static bool add_vertices(nmti_task *task, nmti_part *part, const nmti_split *spl
 
 typedef bool take_fn(nmti_task *task, nmti_part *part, nmti_vec4 *values);
 
-static bool share_out(nmti_task *task, nmti_parts parts, const nmti_shape *all, size_t wanted,
+static bool share_out(nmti_task *task, nmti_parts parts, const nmti_geometry *all, size_t wanted,
                       const nmti_split *whole, take_fn *take)
 {
     uint32_t *renumbered =
@@ -165,7 +165,7 @@ static bool take_normals(nmti_task *task, nmti_part *part, nmti_vec4 *values)
     return normals;
 }
 
-static bool keep_usable_normals(nmti_task *task, nmti_shape *shape)
+static bool keep_usable_normals(nmti_task *task, nmti_geometry *shape)
 {
     nmti_vec4 *kept = nmti_alloc(task, shape->vertex_count, sizeof *kept);
     for (size_t v = 0; kept && v < shape->vertex_count; v++)
@@ -184,7 +184,7 @@ nmti_smoothing nmti_part_smoothing(const nmti_part *part, nmti_smoothing asked)
 }
 
 /* A file that names no smoothing group is flat only until smooth normals are asked for. */
-static void ignore_unused_groups(nmti_shape *shape)
+static void ignore_unused_groups(nmti_geometry *shape)
 {
     for (size_t t = 0; shape->smoothing_groups && t < shape->triangle_count; t++)
         if (shape->smoothing_groups[t] != 0)
@@ -203,7 +203,7 @@ bool nmti_parts_make_normals(nmti_task *task, nmti_parts parts, nmti_smoothing s
             !keep_usable_normals(task, &part->shape))
             return false;
     }
-    nmti_shape all;
+    nmti_geometry all;
     nmti_split normals;
     size_t wanted;
     if (!unite(task, parts, &all, &wanted))
@@ -236,7 +236,7 @@ bool nmti_parts_make_tangents(nmti_task *task, nmti_parts parts, nmt_tangents ba
     bool keeping = basis == NMT_TANGENTS_AUTO;
     for (nmti_part *part = parts.items; part < parts.items + parts.count; part++)
         part->shape.kept = keeping && part->wanted ? part->tangents : NULL;
-    nmti_shape all;
+    nmti_geometry all;
     nmti_split tangents;
     size_t wanted;
     return unite(task, parts, &all, &wanted) &&

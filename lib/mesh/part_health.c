@@ -29,7 +29,7 @@ static nmti_vec4 usable(nmti_vec4 stored, nmti_vec3 normal)
 
 static bool is_reversed(const nmti_part *part)
 {
-    const nmti_shape *shape = &part->shape;
+    const nmti_geometry *shape = &part->shape;
     size_t with = 0, against = 0, step = shape->triangle_count / TRIANGLES_POLLED | 1;
     for (size_t t = 0; t < shape->triangle_count; t += step) {
         uint32_t v = shape->indices[3 * t];

@@ -32,7 +32,7 @@ static bool get_floats(const storing *s, const json_t *owner, const char *name, 
 static bool renumber_attribute(void *self, json_t *owner, const char *name, json_t *value)
 {
     const storing *s = self;
-    const nmti_shape *shape = &s->part->shape;
+    const nmti_geometry *shape = &s->part->shape;
     nmti_accessor content;
     if (!nmti_accessor_open(s->model, nmti_gltf_whole(value), &content))
         return false;
@@ -68,7 +68,7 @@ static bool remake_normal_deltas(const storing *s, json_t *target, const nmti_ve
         return false;
     if (!moves)
         return true;
-    nmti_shape posed = s->part->shape;
+    nmti_geometry posed = s->part->shape;
     for (size_t v = 0; v < s->count; v++)
         values[v] = nmti_add(posed.positions[v], ((const nmti_vec3 *)moves)[v]);
     posed.positions = values;

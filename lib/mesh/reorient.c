@@ -304,7 +304,7 @@ static bool flip_uv_deltas(void *self, json_t *owner, const char *key, json_t *v
            shuffle_accessor(self, owner, key, UV_DELTA, NMTI_FOR_VERTICES);
 }
 
-static bool flip_transform(void *self, const nmti_texture *texture)
+static bool flip_transform(void *self, const nmti_texture_use *texture)
 {
     nmti_task *task = self;
     json_t *json = nmti_gltf_extension(texture->json, "KHR_texture_transform");

@@ -32,7 +32,7 @@ static bool same_transform(nmti_uv_transform a, nmti_uv_transform b)
            a.v_axis.y == b.v_axis.y && a.offset.x == b.offset.x && a.offset.y == b.offset.y;
 }
 
-static const nmti_vec2 *sampled_uvs(collecting *c, const nmti_shape *shape, int material,
+static const nmti_vec2 *sampled_uvs(collecting *c, const nmti_geometry *shape, int material,
                                     nmti_uv_transform transform)
 {
     if (shape->uvs == c->last_source && same_transform(transform, c->last_transform))
@@ -71,28 +71,29 @@ static bool make_frames(collecting *c, nmti_parts parts)
 
 static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_surfaces *to)
 {
-    const nmti_shape *shape = &part->shape;
+    const nmti_geometry *shape = &part->shape;
     size_t primitive = part->first_primitive + nth, first = part->first_triangle[nth];
     int material = nmti_primitive_material(
         json_array_get(nmti_gltf_primitives(c->model, part->mesh), primitive));
     const char *material_name = name_of(c->model, "materials", (size_t)material);
-    if (c->query.material && strcmp(c->query.material, material_name) != 0)
+    if (c->query.faces.material && strcmp(c->query.faces.material, material_name) != 0)
         return true;
     nmt_tangents source = part->has_stored_tangents ? NMT_TANGENTS_STORED : c->query.tangents;
     if (source == NMT_TANGENTS_STORED && shape->uvs && !part->has_stored_tangents)
         return nmti_fail(c->model->task, NMT_ERR_INPUT,
                          "%s has no stored tangents; use the mikktspace basis",
                          nmti_mesh_label(c->model, part->mesh));
-    nmti_texture texture;
+    nmti_texture_use texture;
     nmti_material_texture(c->model, material, "normalTexture", &texture);
     const nmti_vec2 *uvs = shape->uvs ? sampled_uvs(c, shape, material, texture.transform) : NULL;
     to->items[to->count++] = (nmti_surface){
-        .vertex_count = shape->vertex_count,
-        .triangle_count = part->first_triangle[nth + 1] - first,
-        .indices = shape->indices + 3 * first,
-        .positions = shape->positions,
-        .normals = shape->normals,
-        .uvs = uvs,
+        .geometry = {.vertex_count = shape->vertex_count,
+                     .triangle_count = part->first_triangle[nth + 1] - first,
+                     .indices = shape->indices + 3 * first,
+                     .positions = shape->positions,
+                     .normals = shape->normals,
+                     .uvs = uvs,
+                     .v_up = true},
         .wrap_u = texture.wrap_u,
         .wrap_v = texture.wrap_v,
         .tangents = part->tangents,
@@ -121,10 +122,12 @@ static bool load_mesh(collecting *c, size_t mesh, mesh_surfaces *to)
     nmti_parts parts;
     to->items = nmti_alloc(c->model->task, json_array_size(nmti_gltf_primitives(c->model, mesh)),
                            sizeof *to->items);
-    if (!to->items || (c->query.material && !has_material(c->model, mesh, c->query.material)))
+    if (!to->items ||
+        (c->query.faces.material && !has_material(c->model, mesh, c->query.faces.material)))
         return to->items;
     if (!nmti_mesh_parts(c->model, mesh,
-                         c->query.has_uv_set ? c->query.uv_set : NMTI_TEXTURE_UV_SET, &parts) ||
+                         c->query.faces.has_uv_set ? c->query.faces.uv_set : NMTI_TEXTURE_UV_SET,
+                         &parts) ||
         !make_frames(c, parts))
         return false;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++)
@@ -168,8 +171,8 @@ static void refuse_names(const collecting *c, const nmti_placement *placements, 
         list_name(&list, name_of(c->model, "materials", m));
     const char *what = object_found ? "material" : "object";
     nmti_fail(c->model->task, NMT_ERR_ARGUMENT, "no %s with triangles is called \"%s\"%s; %s%s",
-              what, object_found ? c->query.material : c->query.object,
-              object_found && c->query.object ? " in that object" : "",
+              what, object_found ? c->query.faces.material : c->query.faces.object,
+              object_found && c->query.faces.object ? " in that object" : "",
               *list.text ? "choose from " : "none has a name", list.text);
 }
 
@@ -178,8 +181,8 @@ static nmti_surface *place(const collecting *c, const nmti_placement *placements
 {
     nmti_surface *surfaces = nmti_alloc(c->model->task, count, sizeof *surfaces), *to = surfaces;
     for (const nmti_placement *at = placements; surfaces && at < placements + placed; at++) {
-        for (size_t i = 0; is_object(c->model, at, c->query.object) && i < meshes[at->mesh].count;
-             i++) {
+        for (size_t i = 0;
+             is_object(c->model, at, c->query.faces.object) && i < meshes[at->mesh].count; i++) {
             *to = meshes[at->mesh].items[i];
             to->to_world = at->to_world;
             to++->object_name = object_name(c->model, at);
@@ -197,17 +200,17 @@ nmti_surface *nmti_model_surfaces(nmti_model *model, const nmti_surface_query *q
         nmti_zalloc(model->task, nmti_gltf_count(model, "meshes"), sizeof *meshes);
     if (!placements || !meshes)
         return NULL;
-    bool object_found = !c.query.object;
+    bool object_found = !c.query.faces.object;
     *count = 0;
     for (const nmti_placement *at = placements; at < placements + placed; at++) {
-        if (!is_object(model, at, c.query.object))
+        if (!is_object(model, at, c.query.faces.object))
             continue;
         if (!meshes[at->mesh].items && !load_mesh(&c, at->mesh, &meshes[at->mesh]))
             return NULL;
         object_found = true;
         *count += meshes[at->mesh].count;
     }
-    if (!object_found || (*count == 0 && c.query.material)) {
+    if (!object_found || (*count == 0 && c.query.faces.material)) {
         refuse_names(&c, placements, placed, object_found);
         return NULL;
     }

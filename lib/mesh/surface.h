@@ -2,18 +2,16 @@
 #ifndef NMTI_MESH_SURFACE_H
 #define NMTI_MESH_SURFACE_H
 
+#include "mesh/geometry.h"
 #include "mesh/model.h"
 #include "mesh/wrap.h"
 
 /* One primitive as one node places it. Indices are in range and every value is finite. */
 typedef struct nmti_surface {
-    size_t vertex_count, triangle_count;
-    const uint32_t *indices;
-    const nmti_vec3 *positions; /* in the mesh's own space */
-    const nmti_vec3 *normals;   /* unit; made if the file has none */
-    /* V up. Where the normal texture is sampled: KHR_texture_transform is applied, though the
-     * tangents were made without it. NULL if the primitive has no UVs. */
-    const nmti_vec2 *uvs;
+    /* Positions are in the mesh's own space. Normals are made if the file has none. UVs are V up,
+     * and NULL if there are none. They have the normal texture's KHR_texture_transform applied,
+     * though the tangents were made without it. */
+    nmti_geometry geometry;
     nmti_wrap wrap_u, wrap_v; /* of the normal texture */
     /* Unit, with w = 1 or -1 and B = w cross(N, T). NULL without UVs, or for `derivative`. */
     const nmti_vec4 *tangents;
@@ -26,10 +24,8 @@ typedef struct nmti_surface {
 } nmti_surface;
 
 typedef struct nmti_surface_query {
-    nmt_tangents tangents;         /* STORED fails on a primitive with UVs and no tangents */
-    const char *material, *object; /* NULL for all. An object is a node or mesh, by name. */
-    bool has_uv_set;               /* otherwise the normal texture's set, or 0 */
-    int uv_set;
+    nmt_tangents tangents; /* STORED fails on a primitive with UVs and no tangents */
+    nmt_face_filter faces;
 } nmti_surface_query;
 
 /* The surfaces of the default scene, or of every mesh if there is no scene, in the file's order.

@@ -1,12 +1,13 @@
 #include "mesh/texture.h"
 
+#include "base/text.h"
 #include "mesh/files.h"
 #include "mesh/gltf/edit.h"
 
 #include <limits.h>
 #include <string.h>
 
-static void read_transform(const json_t *json, nmti_texture *texture)
+static void read_transform(const json_t *json, nmti_texture_use *texture)
 {
     float offset[2] = {0, 0}, scale[2] = {1, 1};
     nmti_gltf_floats(json, "offset", offset, 2);
@@ -19,7 +20,7 @@ static void read_transform(const json_t *json, nmti_texture *texture)
                                              {offset[0], offset[1]}};
 }
 
-static void read_sources(const nmti_model *model, const json_t *json, nmti_texture *texture)
+static void read_sources(const nmti_model *model, const json_t *json, nmti_texture_use *texture)
 {
     size_t other = NMTI_NONE;
     json_t *extensions = json_object_get(json, "extensions");
@@ -38,7 +39,7 @@ static nmti_wrap wrap_of(const json_t *sampler, const char *key)
     return mode == NMTI_WRAP_CLAMP || mode == NMTI_WRAP_MIRROR ? (nmti_wrap)mode : NMTI_WRAP_REPEAT;
 }
 
-static nmti_texture describe(const nmti_model *model, const char *slot, json_t *info)
+static nmti_texture_use describe(const nmti_model *model, const char *slot, json_t *info)
 {
     const json_t *transform = nmti_gltf_extension(info, "KHR_texture_transform");
     size_t uv_set = nmti_gltf_size(transform, "texCoord", nmti_gltf_size(info, "texCoord", 0));
@@ -46,13 +47,13 @@ static nmti_texture describe(const nmti_model *model, const char *slot, json_t *
         nmti_gltf_item(model, "textures", nmti_gltf_size(info, "index", NMTI_NONE));
     const json_t *sampler =
         nmti_gltf_item(model, "samplers", nmti_gltf_size(json, "sampler", NMTI_NONE));
-    nmti_texture texture = {.slot = slot,
-                            .json = info,
-                            .is_normal_map = strcasestr(slot, "normalTexture"),
-                            .uv_set = (int)NMTI_MIN(uv_set, INT_MAX),
-                            .wrap_u = wrap_of(sampler, "wrapS"),
-                            .wrap_v = wrap_of(sampler, "wrapT"),
-                            .scale = (float)nmti_gltf_number(info, "scale", 1)};
+    nmti_texture_use texture = {.slot = slot,
+                                .json = info,
+                                .is_normal_map = nmti_find_nocase(slot, "normalTexture"),
+                                .uv_set = (int)NMTI_MIN(uv_set, INT_MAX),
+                                .wrap_u = wrap_of(sampler, "wrapS"),
+                                .wrap_v = wrap_of(sampler, "wrapT"),
+                                .scale = (float)nmti_gltf_number(info, "scale", 1)};
     read_transform(transform, &texture);
     read_sources(model, json, &texture);
     return texture;
@@ -66,7 +67,7 @@ static bool visit_textures(const nmti_model *model, json_t *object, nmti_texture
         const char *key = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);
         if (strstr(key, "Texture") && json_object_get(value, "index")) {
-            nmti_texture texture = describe(model, key, value);
+            nmti_texture_use texture = describe(model, key, value);
             if (!visit(self, &texture))
                 return false;
         } else if (strcmp(key, "extras") != 0 && !visit_textures(model, value, visit, self)) {
@@ -82,9 +83,9 @@ bool nmti_material_textures(const nmti_model *model, int material, nmti_texture_
     return visit_textures(model, nmti_gltf_item(model, "materials", (size_t)material), visit, self);
 }
 
-static bool pass_other_slots(void *self, const nmti_texture *texture)
+static bool pass_other_slots(void *self, const nmti_texture_use *texture)
 {
-    nmti_texture *wanted = self;
+    nmti_texture_use *wanted = self;
     if (strcmp(texture->slot, wanted->slot) != 0)
         return true;
     *wanted = *texture;
@@ -92,7 +93,7 @@ static bool pass_other_slots(void *self, const nmti_texture *texture)
 }
 
 bool nmti_material_texture(const nmti_model *model, int material, const char *slot,
-                           nmti_texture *texture)
+                           nmti_texture_use *texture)
 {
     *texture = describe(model, slot, NULL);
     return !nmti_material_textures(model, material, pass_other_slots, texture);

@@ -11,7 +11,7 @@ typedef struct nmti_uv_transform {
 } nmti_uv_transform;
 
 /* One use of a texture by a material. */
-typedef struct nmti_texture {
+typedef struct nmti_texture_use {
     const char *slot; /* "normalTexture", "baseColorTexture", "clearcoatNormalTexture", ... */
     json_t *json;     /* the material's textureInfo */
     bool is_normal_map;
@@ -22,14 +22,14 @@ typedef struct nmti_texture {
     bool has_transform;
     nmti_uv_transform transform; /* the identity unless `has_transform` */
     float scale;                 /* of a normal texture's X and Y */
-} nmti_texture;
+} nmti_texture_use;
 
 /* False if the material, which may be -1, has no texture in that slot. */
 bool nmti_material_texture(const nmti_model *model, int material, const char *slot,
-                           nmti_texture *texture);
+                           nmti_texture_use *texture);
 
 /* Visits each texture of a material, those of extensions too, until a visit returns false. */
-typedef bool nmti_texture_fn(void *self, const nmti_texture *texture);
+typedef bool nmti_texture_fn(void *self, const nmti_texture_use *texture);
 bool nmti_material_textures(const nmti_model *model, int material, nmti_texture_fn *visit,
                             void *self);
 

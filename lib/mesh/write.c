@@ -2,6 +2,7 @@
 
 #include "base/endian.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "mesh/files.h"
 #include "mesh/gltf/edit.h"
 #include "mesh/gltf/links.h"
@@ -9,7 +10,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Offsets keep their remainder by this, the widest value that an extension stores. */
 #define WIDEST_VALUE 8
@@ -36,7 +36,7 @@ static const char *format_of(const nmti_task *task)
 
 static bool names_format(const nmti_task *task)
 {
-    return strcasecmp(format_of(task), "glb") == 0 || strcasecmp(format_of(task), "gltf") == 0;
+    return nmti_equal_nocase(format_of(task), "glb") || nmti_equal_nocase(format_of(task), "gltf");
 }
 
 bool nmti_check_model_output(nmti_task *task)
@@ -145,7 +145,7 @@ static bool dump_json(nmti_model *model, size_t flags, nmti_bytes *text)
 {
     char *dumped = json_dumps(model->json, flags);
     if (!dumped)
-        return nmti_fail(model->task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(model->task);
     *text = (nmti_bytes){(const uint8_t *)dumped, strlen(dumped)};
     return nmti_defer(model->task, free, dumped);
 }
@@ -238,7 +238,7 @@ bool nmti_model_write(nmti_model *model)
 {
     nmti_task *task = model->task;
     bool was_binary = model->imported || memcmp(model->file.data, NMTI_GLB_MAGIC, 4) == 0;
-    bool binary = names_format(task) ? strcasecmp(format_of(task), "glb") == 0 : was_binary;
+    bool binary = names_format(task) ? nmti_equal_nocase(format_of(task), "glb") : was_binary;
     nmti_output *output =
         nmti_check_model_output(task) ? nmti_output_open(task, task->job.output) : NULL;
     if (!output)

@@ -5,9 +5,7 @@
 /* A map's model and faces, as in nmt_mesh_opts. Only `root` applies when the input is a model. */
 typedef struct nmt_check_mesh {
     const char *path, *root;
-    const char *material, *object;
-    bool has_uv_set;
-    int uv_set;
+    NMT_FACE_FILTER;
 } nmt_check_mesh;
 
 typedef struct nmt_check_opts {

@@ -18,10 +18,8 @@ typedef struct nmt_mesh_opts {
     const char *root;    /* a folder outside the model's own from which its buffers may be read */
     nmt_space from_space, to_space;
     nmt_basis from_basis, to_basis;
-    nmt_axes object_axes;          /* mesh vector = map(image vector). Zero: found when reading. */
-    const char *material, *object; /* which faces; NULL for all */
-    bool has_uv_set;               /* otherwise the normal texture's set */
-    int uv_set;
+    nmt_axes object_axes; /* mesh vector = map(image vector). Zero: found when reading. */
+    NMT_FACE_FILTER;
     int padding;        /* texels, or NMT_PADDING_*; 0 selects 16 */
     bool overlap_first; /* where overlapping faces disagree, take the first */
 } nmt_mesh_opts;

@@ -14,16 +14,18 @@ typedef enum nmt_status {
     NMT_ERR_INPUT,     /* a file is cut, corrupt or uses a feature that cannot be read */
     NMT_ERR_KIND,      /* a sound file, but not the kind that this call works on */
     NMT_ERR_LIMIT,     /* past one of the NMT_MAX_* limits */
-    NMT_ERR_UNDECIDED, /* the evidence is weak or conflicts; the message names the option to give */
-    NMT_ERR_LOSS,      /* the output cannot hold the input; the message names the option to give */
+    NMT_ERR_UNDECIDED, /* the evidence is weak or conflicts; the remedy settles it */
+    NMT_ERR_LOSS,      /* the output cannot hold the input; the remedy accepts the loss */
     NMT_ERR_IO,
     NMT_ERR_MEMORY,
-    NMT_ERR_STOPPED, /* by nmt_stop_request() */
+    NMT_ERR_STOPPED,  /* by nmt_stop_request() */
+    NMT_ERR_INTERNAL, /* a bug in this library, or in one that it uses */
 } nmt_status;
 
 typedef struct nmt_error {
     nmt_status status;
-    char message[1024]; /* "cause; what to do". It names any file other than the job's input. */
+    char message[1024]; /* for people. It names any file other than the job's input. */
+    nmt_remedy remedy;
 } nmt_error;
 
 typedef enum nmt_event {
@@ -43,6 +45,32 @@ typedef struct nmt_stop {
  * Async-signal-safe. */
 bool nmt_stop_request(nmt_stop *stop);
 
+typedef struct nmt_bytes {
+    const void *data;
+    size_t size;
+} nmt_bytes;
+
+/* Files in the caller's memory. A job that has storage never touches the disk: every path, those
+ * in its options and those that a model refers to as well, is then a name for these callbacks. */
+typedef struct nmt_storage {
+    nmt_bytes input; /* if set, the content of the job's input, which then needs no name */
+
+    /* May be NULL. False if there is no such file. A name may be asked for more than once, and its
+     * bytes must last until the call returns. For FBX and the like it runs in a child process. */
+    bool (*read)(void *user, const char *name, nmt_bytes *content);
+    /* Gets each whole output once the work has succeeded, and must copy what it keeps.
+     * False fails the call. */
+    bool (*write)(void *user, const char *name, nmt_bytes content);
+    void *user;
+} nmt_storage;
+
+/* The caller's own threads. `run` calls `work(self)` from 1 to `count` times, on as many threads
+ * as it likes, and returns when all those calls have returned. */
+typedef struct nmt_thread_pool {
+    void (*run)(void *user, int count, void (*work)(void *self), void *self);
+    void *user;
+} nmt_thread_pool;
+
 /* Where one call reads and writes. Its outputs appear together and whole, or not at all. */
 typedef struct nmt_job {
     const char *input;     /* "-" is standard input. The format is recognised by content. */
@@ -59,12 +87,17 @@ typedef struct nmt_job {
     void (*on_event)(void *user, nmt_event event, const char *text);
     void (*on_progress)(void *user, double fraction); /* of the current pass over the data */
     void *user;
+
+    /* May be NULL. Follows a note or a warning if an option would change what it reports. */
+    void (*on_remedy)(void *user, const nmt_remedy *remedy);
+    const nmt_storage *storage;  /* NULL for the disk */
+    const nmt_thread_pool *pool; /* NULL: the call starts threads of its own */
 } nmt_job;
 
 /* Writes `job->output` as every output is written: whole, or not at all. */
 nmt_status nmt_write_file(const nmt_job *job, const void *data, size_t size, nmt_error *err);
 
-/* The number of cores that this process may use. */
+/* The number of cores that this process may use, within any CPU quota of its container. */
 int nmt_core_count(void);
 
 /* Calls `work(user, i)` for each i below `count`, starting them in order, on up to `threads`

@@ -2,8 +2,6 @@
 #ifndef NMT_NORMAL_H
 #define NMT_NORMAL_H
 
-/* Each nmt_*_names list is indexed by its enum, ends with NULL, and spells what the tools take. */
-
 typedef enum nmt_convention {
     NMT_CONVENTION_UNKNOWN, /* as an option: not stated */
     NMT_GL,                 /* +X right, +Y up the image, +Z out */
@@ -70,6 +68,22 @@ typedef struct nmt_basis {
     nmt_tangents tangents;
     nmt_frame frame;
 } nmt_basis;
+
+/* Which faces of a model a map belongs to. */
+#define NMT_FACE_FILTER_FIELDS                                                                    \
+    const char *material, *object; /* by name, or NULL for all. An object is a node or a mesh. */ \
+    bool has_uv_set;               /* otherwise the normal texture's set, or 0 */                 \
+    int uv_set;
+
+typedef struct nmt_face_filter {
+    NMT_FACE_FILTER_FIELDS
+} nmt_face_filter;
+
+/* In an options struct, gives the filter both as `faces` and as its four fields. */
+// clang-format off
+#define NMT_FACE_FILTER \
+    __extension__ union { struct { NMT_FACE_FILTER_FIELDS }; nmt_face_filter faces; }
+// clang-format on
 
 /* What an engine expects. "gl" and "dx" are rows too. */
 typedef struct nmt_engine {

@@ -73,9 +73,7 @@ typedef struct nmt_preview_opts {
     nmt_shape shape;
     const char *mesh;
     const char *root; /* a folder outside the model's own from which its buffers may be read */
-    const char *material, *object; /* which faces are drawn; NULL for all */
-    bool has_uv_set;               /* otherwise the normal texture's set */
-    int uv_set;
+    NMT_FACE_FILTER;  /* which faces are drawn */
 
     nmt_camera camera;
     nmt_lighting lighting;

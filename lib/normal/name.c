@@ -1,9 +1,9 @@
 #include "normal/name.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 static bool is_lower(char c)
 {
@@ -29,7 +29,7 @@ bool nmti_name_has_word(const char *path, const char *const *words)
 {
     const char *name = nmti_path_name(path);
     for (; *words; words++)
-        for (const char *at = name; (at = strcasestr(at, *words)); at++)
+        for (const char *at = name; (at = nmti_find_nocase(at, *words)); at++)
             if (parts_words(name, at) && parts_words(name, at + strlen(*words)))
                 return true;
     return false;

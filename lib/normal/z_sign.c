@@ -44,10 +44,10 @@ static bool judge(void *self)
     census *c = self;
     double share = (double)c->inward / (double)c->seen;
     return share <= MOST_INWARD_SHARE ||
-           nmti_fail(c->task, NMT_ERR_LOSS,
-                     "%s loses the sign of Z, which is negative in %.0f%% of this map; give "
-                     "--codec raw, or --to-encoding oct",
-                     c->holder, 100 * share);
+           nmti_refuse(c->task, NMT_ERR_LOSS,
+                       NMTI_TRY(NMTI_ADD(CODEC, "raw"), NMTI_ADD(TO_ENCODING, "oct")),
+                       "%s loses the sign of Z, which is negative in %.0f%% of this map", c->holder,
+                       100 * share);
 }
 
 bool nmti_map_require_outward(nmti_map *map, const char *holder)

@@ -70,7 +70,7 @@ static void draw_arrow(const panel *p, const nmti_renderer *r, nmti_vec2 centre)
 {
     nmti_vec3 light = nmti_view_parts(&r->view, r->lamps[0].position);
     nmti_vec3 way = nmti_unit_or((nmti_vec3){-light.x, light.y, 0}, (nmti_vec3){0, 0, 0});
-    float length = (float)(MARK_SIZE * p->dot), k = (float)M_SQRT1_2;
+    float length = (float)(MARK_SIZE * p->dot), k = sqrtf(0.5f);
     nmti_vec2 tip = {centre.x + way.x * length / 2, centre.y + way.y * length / 2};
     draw_stroke(p, tip, (nmti_vec2){-way.x, -way.y}, length);
     draw_stroke(p, tip, (nmti_vec2){-k * (way.x + way.y), k * (way.x - way.y)}, length / 2);

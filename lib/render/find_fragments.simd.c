@@ -2,7 +2,7 @@
 
 /* One row of pixels. */
 typedef struct finder {
-    const nmti_canvas *canvas;
+    const nmti_framebuffer *canvas;
     const nmti_sampling *sampling;
     const int32_t *seen, *shadows; /* its first row of samples */
     size_t pitch;
@@ -81,7 +81,7 @@ NMTI_INLINE void find_in_row(finder *f, uint32_t width)
     }
 }
 
-void NMTI_KERNEL(nmti_find_fragments)(const nmti_canvas *canvas)
+void NMTI_KERNEL(nmti_find_fragments)(const nmti_framebuffer *canvas)
 {
     const nmti_renderer *r = canvas->renderer;
     const nmti_strip *strip = &canvas->strip;

@@ -17,7 +17,7 @@ typedef struct nmti_fragment {
 #define NMTI_COVERAGE_PLANE 3
 #define NMTI_SUM_PLANES 4
 
-typedef struct nmti_canvas {
+typedef struct nmti_framebuffer {
     const nmti_renderer *renderer;
     nmti_strip strip;
     int32_t *shadows;         /* for each sample; NULL if no stencil is drawn */
@@ -25,14 +25,14 @@ typedef struct nmti_canvas {
     uint32_t *latest;         /* for each value of `strip.seen`: its last fragment, or 0 */
     float *sums;              /* planes that are `strip.pitch` apart, for each row of pixels */
     nmti_batch *batch;
-} nmti_canvas;
+} nmti_framebuffer;
 
 /* Fills `fragments` and `latest`, which is all zero. */
-typedef void nmti_find_fragments_fn(const nmti_canvas *canvas);
+typedef void nmti_find_fragments_fn(const nmti_framebuffer *canvas);
 NMTI_DECLARE_KERNEL(nmti_find_fragments);
 
 /* Adds every fragment's share of the pass to `sums`. */
-typedef void nmti_shade_fragments_fn(const nmti_canvas *canvas);
+typedef void nmti_shade_fragments_fn(const nmti_framebuffer *canvas);
 NMTI_DECLARE_KERNEL(nmti_shade_fragments);
 
 /* Fills NMTI_PLANE_RESULT from the interpolated planes, which hold whole vectors. */

@@ -23,7 +23,7 @@ typedef struct weights {
 } weights;
 
 typedef struct shader {
-    const nmti_canvas *canvas;
+    const nmti_framebuffer *canvas;
     const nmti_object *object;
 } shader;
 
@@ -135,7 +135,7 @@ NMTI_INLINE void repeat_last(nmti_batch *b)
 
 static void flush(const shader *sh)
 {
-    const nmti_canvas *canvas = sh->canvas;
+    const nmti_framebuffer *canvas = sh->canvas;
     nmti_batch *b = canvas->batch;
     if (b->count == 0)
         return;
@@ -153,7 +153,7 @@ static void flush(const shader *sh)
 }
 
 /* Moves a chain of fragments into the batch while there is room. Returns the rest. */
-NMTI_INLINE uint32_t take(const nmti_canvas *canvas, uint32_t next)
+NMTI_INLINE uint32_t take(const nmti_framebuffer *canvas, uint32_t next)
 {
     nmti_batch *b = canvas->batch;
     size_t i = b->count;
@@ -172,7 +172,7 @@ NMTI_INLINE uint32_t take(const nmti_canvas *canvas, uint32_t next)
 
 NMTI_INLINE void shade_triangle(shader *sh, size_t triangle, uint32_t next)
 {
-    const nmti_canvas *canvas = sh->canvas;
+    const nmti_framebuffer *canvas = sh->canvas;
     const nmti_object *object = nmti_object_from(sh->object, triangle);
     if (object != sh->object) {
         flush(sh);
@@ -190,7 +190,7 @@ NMTI_INLINE void shade_triangle(shader *sh, size_t triangle, uint32_t next)
     }
 }
 
-void NMTI_KERNEL(nmti_shade_fragments)(const nmti_canvas *canvas)
+void NMTI_KERNEL(nmti_shade_fragments)(const nmti_framebuffer *canvas)
 {
     const nmti_drawing *drawing = &canvas->renderer->drawing;
     const size_t *starts = drawing->strips.starts + canvas->strip.number;

@@ -47,18 +47,19 @@ static canvas_plan plan_canvas(const nmti_renderer *r)
     return plan;
 }
 
-static nmti_canvas canvas_in(uint8_t *scratch, const nmti_renderer *r)
+static nmti_framebuffer canvas_in(uint8_t *scratch, const nmti_renderer *r)
 {
     canvas_plan plan = plan_canvas(r);
-    return (nmti_canvas){.renderer = r,
-                         .strip = {.pitch = nmti_plane_pitch(r->view.width),
-                                   .nearness = (float *)(scratch + plan.nearness),
-                                   .seen = (int32_t *)(scratch + plan.seen)},
-                         .shadows = has_stencils(r) ? (int32_t *)(scratch + plan.shadows) : NULL,
-                         .fragments = (nmti_fragment *)(scratch + plan.fragments),
-                         .latest = (uint32_t *)(scratch + plan.latest),
-                         .sums = (float *)(scratch + plan.sums),
-                         .batch = (nmti_batch *)(scratch + plan.batch)};
+    return (nmti_framebuffer){.renderer = r,
+                              .strip = {.pitch = nmti_plane_pitch(r->view.width),
+                                        .nearness = (float *)(scratch + plan.nearness),
+                                        .seen = (int32_t *)(scratch + plan.seen)},
+                              .shadows =
+                                  has_stencils(r) ? (int32_t *)(scratch + plan.shadows) : NULL,
+                              .fragments = (nmti_fragment *)(scratch + plan.fragments),
+                              .latest = (uint32_t *)(scratch + plan.latest),
+                              .sums = (float *)(scratch + plan.sums),
+                              .batch = (nmti_batch *)(scratch + plan.batch)};
 }
 
 /* The least value of `seen` that a stencil falls on. The ground's triangles come last. */
@@ -75,7 +76,7 @@ static int32_t first_receiver(const nmti_renderer *r, uint32_t strip)
 }
 
 /* The counts follow the shadows in the canvas's memory. */
-static void draw_stencils(const nmti_canvas *c)
+static void draw_stencils(const nmti_framebuffer *c)
 {
     const nmti_renderer *r = c->renderer;
     size_t samples = samples_in_strip(r);
@@ -92,7 +93,7 @@ static void draw_stencils(const nmti_canvas *c)
     }
 }
 
-static void draw_strip(const nmti_canvas *c)
+static void draw_strip(const nmti_framebuffer *c)
 {
     const nmti_renderer *r = c->renderer;
     const size_t *starts = r->drawing.strips.starts + c->strip.number;
@@ -113,7 +114,7 @@ static bool draw_band(void *self, const nmti_band *in, nmti_band *out, void *scr
 {
     (void)in;
     const nmti_renderer *r = self;
-    nmti_canvas canvas = canvas_in(scratch, r);
+    nmti_framebuffer canvas = canvas_in(scratch, r);
     nmti_resolve_row_fn *resolve = NMTI_CHOOSE(nmti_resolve_row);
     for (uint32_t row = 0; row < out->rows && nmti_running(r->task); row++) {
         size_t within = row % NMTI_STRIP_ROWS;

@@ -27,7 +27,7 @@ bool nmti_scene_add(nmti_task *task, nmti_scene *scene, const nmti_object *objec
 static world_point place(const nmti_surface *surface, size_t vertex)
 {
     nmti_mat3 m = surface->to_world.linear;
-    nmti_vec3 offset = surface->to_world.offset, p = surface->positions[vertex];
+    nmti_vec3 offset = surface->to_world.offset, p = surface->geometry.positions[vertex];
     double x = p.x, y = p.y, z = p.z;
     return (world_point){{m.x.x * x + m.y.x * y + m.z.x * z + offset.x,
                           m.x.y * x + m.y.y * y + m.z.y * z + offset.y,
@@ -70,7 +70,8 @@ static void set_matrices(nmti_object *object)
 
 static bool same_vertices(const nmti_surface *a, const nmti_surface *b)
 {
-    return a->positions == b->positions && a->vertex_count == b->vertex_count &&
+    return a->geometry.positions == b->geometry.positions &&
+           a->geometry.vertex_count == b->geometry.vertex_count &&
            memcmp((const void *)&a->to_world, (const void *)&b->to_world, sizeof a->to_world) == 0;
 }
 
@@ -80,10 +81,10 @@ static bool number_objects(nmti_task *task, nmti_scene *scene)
         nmti_object *object = &scene->objects[i];
         bool shares = i > 0 && same_vertices(&object->surface, &object[-1].surface);
         object->first_vertex = shares ? object[-1].first_vertex : scene->model_vertices;
-        object->new_vertices = shares ? 0 : object->surface.vertex_count;
+        object->new_vertices = shares ? 0 : object->surface.geometry.vertex_count;
         object->first_triangle = scene->model_triangles;
         scene->model_vertices += object->new_vertices;
-        scene->model_triangles += object->surface.triangle_count;
+        scene->model_triangles += object->surface.geometry.triangle_count;
     }
     scene->triangle_count = scene->model_triangles;
     return (scene->model_triangles <= NMT_MAX_TRIANGLES &&
@@ -97,8 +98,8 @@ static bool number_objects(nmti_task *task, nmti_scene *scene)
 static void copy_indices(nmti_scene *scene, const nmti_object *object)
 {
     uint32_t *indices = scene->indices + 3 * object->first_triangle;
-    for (size_t i = 0; i < 3 * object->surface.triangle_count; i++)
-        indices[i] = (uint32_t)object->first_vertex + object->surface.indices[i];
+    for (size_t i = 0; i < 3 * object->surface.geometry.triangle_count; i++)
+        indices[i] = (uint32_t)object->first_vertex + object->surface.geometry.indices[i];
 }
 
 /* Sets the centre and radius from the box around the vertices that are `used`. */
@@ -168,11 +169,11 @@ static nmti_surface ground_surface(nmti_vec3 up)
     static const nmti_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
     static const nmti_vec4 tangents[] = {{1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}};
     nmti_vec3 across = up.x == 0 ? (nmti_vec3){1, 0, 0} : (nmti_vec3){0, 1, 0};
-    return (nmti_surface){.vertex_count = GROUND_VERTICES,
-                          .triangle_count = GROUND_TRIANGLES,
-                          .indices = indices,
-                          .positions = positions,
-                          .normals = normals,
+    return (nmti_surface){.geometry.vertex_count = GROUND_VERTICES,
+                          .geometry.triangle_count = GROUND_TRIANGLES,
+                          .geometry.indices = indices,
+                          .geometry.positions = positions,
+                          .geometry.normals = normals,
                           .tangents = tangents,
                           .to_world.linear = {across, nmti_cross(up, across), up}};
 }
@@ -193,7 +194,7 @@ void nmti_scene_add_ground(nmti_scene *scene, nmti_vec3 up, nmti_vec3 eye)
                             .first_vertex = scene->model_vertices,
                             .first_triangle = scene->model_triangles};
     for (size_t i = 0; i < GROUND_VERTICES; i++) {
-        nmti_vec3 corner = nmti_scale(ground->surface.positions[i], GROUND_REACH);
+        nmti_vec3 corner = nmti_scale(ground->surface.geometry.positions[i], GROUND_REACH);
         corner.z = scene->ground_level;
         scene->positions[ground->first_vertex + i] =
             nmti_mat3_apply(ground->surface.to_world.linear, corner);

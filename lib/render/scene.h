@@ -62,7 +62,7 @@ void nmti_world_point(const nmti_scene *scene, nmti_vec3 p, float world[3]);
 /* The object that has a triangle: `object`, or a later one. */
 static inline const nmti_object *nmti_object_from(const nmti_object *object, size_t triangle)
 {
-    while (triangle >= object->first_triangle + object->surface.triangle_count)
+    while (triangle >= object->first_triangle + object->surface.geometry.triangle_count)
         object++;
     return object;
 }
@@ -83,7 +83,8 @@ static inline nmti_corners nmti_uv_corners(const nmti_vec2 *uvs, const uint32_t 
 /* Both count triangles from the object's first. */
 static inline nmti_corners nmti_normal_map_corners(const nmti_object *object, size_t triangle)
 {
-    return nmti_uv_corners(object->surface.uvs, object->surface.indices + 3 * triangle);
+    return nmti_uv_corners(object->surface.geometry.uvs,
+                           object->surface.geometry.indices + 3 * triangle);
 }
 
 static inline nmti_corners nmti_colour_map_corners(const nmti_object *object, size_t triangle)

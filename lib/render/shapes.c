@@ -52,7 +52,8 @@ static vertex on_sphere(int grid, nmti_vec2 place, float aspect)
 
 static bool make_vertices(nmti_task *task, pattern p, float aspect, nmti_surface *surface)
 {
-    size_t count = surface->vertex_count = (size_t)p.grids * (p.columns + 1) * (p.rows + 1);
+    size_t count = surface->geometry.vertex_count =
+        (size_t)p.grids * (p.columns + 1) * (p.rows + 1);
     nmti_vec3 *positions = nmti_alloc(task, count, sizeof *positions);
     nmti_vec3 *normals = nmti_alloc(task, count, sizeof *normals);
     nmti_vec4 *tangents = nmti_alloc(task, count, sizeof *tangents);
@@ -68,10 +69,10 @@ static bool make_vertices(nmti_task *task, pattern p, float aspect, nmti_surface
         tangents[i] = (nmti_vec4){v.tangent.x, v.tangent.y, v.tangent.z, 1};
         uvs[i] = v.uv;
     }
-    surface->positions = positions;
-    surface->normals = normals;
+    surface->geometry.positions = positions;
+    surface->geometry.normals = normals;
     surface->tangents = tangents;
-    surface->uvs = uvs;
+    surface->geometry.uvs = uvs;
     return true;
 }
 
@@ -80,8 +81,8 @@ static bool make_triangles(nmti_task *task, pattern p, nmti_surface *surface)
     uint32_t cells = (uint32_t)p.grids * p.columns * p.rows, above = p.columns + 1;
     const uint32_t steps[] = {0, 1, above + 1, 0, above + 1, above};
     uint32_t *indices = nmti_alloc(task, cells, sizeof steps);
-    surface->indices = indices;
-    surface->triangle_count = 2 * (size_t)cells;
+    surface->geometry.indices = indices;
+    surface->geometry.triangle_count = 2 * (size_t)cells;
     for (uint32_t cell = 0; indices && cell < cells; cell++) {
         uint32_t strip = cell / p.columns, line = strip + strip / p.rows;
         for (size_t i = 0; i < NMTI_COUNT(steps); i++)
@@ -95,7 +96,8 @@ bool nmti_shape_surface(nmti_task *task, nmt_shape shape, float aspect, nmti_sur
     pattern p = shape == NMT_SHAPE_SPHERE ? (pattern){on_sphere, 1, SPHERE_COLUMNS, SPHERE_ROWS}
                 : shape == NMT_SHAPE_CUBE ? (pattern){on_cube, 6, 1, 1}
                                           : (pattern){on_plane, 1, 1, 1};
-    *surface = (nmti_surface){.source = NMT_TANGENTS_STORED,
+    *surface = (nmti_surface){.geometry.v_up = true,
+                              .source = NMT_TANGENTS_STORED,
                               .to_world.linear = NMTI_MAT3_IDENTITY,
                               .material = -1,
                               .object_name = "",

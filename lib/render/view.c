@@ -33,10 +33,10 @@ static nmti_vec3 sum_areas(const nmti_scene *scene, const nmti_object *object, d
 {
     const nmti_surface *surface = &object->surface;
     double x = 0, y = 0, z = 0;
-    for (size_t i = 0; i < surface->triangle_count; i++) {
+    for (size_t i = 0; i < surface->geometry.triangle_count; i++) {
         nmti_vec3 area = nmti_corners_area(nmti_scene_corners(scene, object->first_triangle + i));
-        nmti_vec3 normal =
-            nmti_mat3_apply(object->for_normals, surface->normals[surface->indices[3 * i]]);
+        nmti_vec3 normal = nmti_mat3_apply(
+            object->for_normals, surface->geometry.normals[surface->geometry.indices[3 * i]]);
         float side = copysignf(1, nmti_dot(area, normal));
         x += side * area.x, y += side * area.y, z += side * area.z;
         *total += nmti_length(area);

@@ -13,10 +13,10 @@ static void rescale(nmti_vec3 *a, nmti_vec3 *b)
 void nmti_face_set_derivatives(nmti_face *face, const nmti_surface *surface, size_t triangle)
 {
     face->tangent = face->bitangent = (nmti_varying){0};
-    if (!surface->uvs)
+    if (!surface->geometry.uvs)
         return;
-    const uint32_t *corner = surface->indices + 3 * triangle;
-    const nmti_vec3 *p = surface->positions;
+    const uint32_t *corner = surface->geometry.indices + 3 * triangle;
+    const nmti_vec3 *p = surface->geometry.positions;
     nmti_vec3 edge1 = nmti_sub(p[corner[1]], p[corner[0]]);
     nmti_vec3 edge2 = nmti_sub(p[corner[2]], p[corner[0]]);
     rescale(&edge1, &edge2);
@@ -26,7 +26,8 @@ void nmti_face_set_derivatives(nmti_face *face, const nmti_surface *surface, siz
         nmti_add(nmti_scale(face->normal.base, 3), nmti_add(face->normal.to1, face->normal.to2));
     float side = nmti_dot(nmti_cross(edge1, edge2), normal) < 0 ? -1.0f : 1.0f;
 
-    nmti_vec2 a = surface->uvs[corner[0]], b = surface->uvs[corner[1]], c = surface->uvs[corner[2]];
+    nmti_vec2 a = surface->geometry.uvs[corner[0]], b = surface->geometry.uvs[corner[1]],
+              c = surface->geometry.uvs[corner[2]];
     face->tangent.base =
         nmti_sub(nmti_scale(edge2, side * (b.x - a.x)), nmti_scale(edge1, side * (c.x - a.x)));
     face->bitangent.base =

@@ -68,8 +68,8 @@ NMTI_INLINE vec3x8 nmti_varying_at(const nmti_varying *v, f32x8 weight1, f32x8 w
 
 NMTI_INLINE nmti_varying nmti_normals_of(const nmti_surface *surface, size_t triangle)
 {
-    const uint32_t *corner = surface->indices + 3 * triangle;
-    const nmti_vec3 *n = surface->normals;
+    const uint32_t *corner = surface->geometry.indices + 3 * triangle;
+    const nmti_vec3 *n = surface->geometry.normals;
     return nmti_varying_of(n[corner[0]], n[corner[1]], n[corner[2]]);
 }
 
@@ -84,10 +84,10 @@ void nmti_face_set_derivatives(nmti_face *face, const nmti_surface *surface, siz
 /* A surface without tangents gets the `derivative` frame, whatever `frame` is. */
 NMTI_INLINE nmti_face nmti_face_of(const nmti_surface *surface, size_t triangle, nmt_frame frame)
 {
-    const uint32_t *corner = surface->indices + 3 * triangle;
+    const uint32_t *corner = surface->geometry.indices + 3 * triangle;
     nmti_vec3 n[3], t[3], b[3];
     for (int i = 0; i < 3; i++)
-        n[i] = surface->normals[corner[i]];
+        n[i] = surface->geometry.normals[corner[i]];
     nmti_face face;
     face.rule = nmti_rule_of(surface, frame);
     face.normal = nmti_normals_of(surface, triangle);

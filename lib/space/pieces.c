@@ -24,8 +24,9 @@ typedef struct uv_box {
 
 NMTI_INLINE uv_box box_of(const nmti_surface *surface, size_t triangle)
 {
-    const uint32_t *corner = surface->indices + 3 * triangle;
-    nmti_vec2 a = surface->uvs[corner[0]], b = surface->uvs[corner[1]], c = surface->uvs[corner[2]];
+    const uint32_t *corner = surface->geometry.indices + 3 * triangle;
+    nmti_vec2 a = surface->geometry.uvs[corner[0]], b = surface->geometry.uvs[corner[1]],
+              c = surface->geometry.uvs[corner[2]];
     nmti_vec2 low = {NMTI_MIN(a.x, b.x), NMTI_MIN(a.y, b.y)};
     nmti_vec2 high = {NMTI_MAX(a.x, b.x), NMTI_MAX(a.y, b.y)};
     return (uv_box){{NMTI_MIN(low.x, c.x), NMTI_MIN(low.y, c.y)},
@@ -55,7 +56,7 @@ static bool can_be_placed(uv_box box)
 bool nmti_tile_is_used(const nmti_surface *surfaces, size_t count, nmti_tile tile)
 {
     for (const nmti_surface *s = surfaces; s < surfaces + count; s++)
-        for (size_t i = 0; i < s->triangle_count; i++) {
+        for (size_t i = 0; i < s->geometry.triangle_count; i++) {
             uv_box box = box_of(s, i);
             if (box.has_area && (reaches_into(box, tile, STRAY) || !reaches_out_of(box, tile, 0)))
                 return true;
@@ -68,7 +69,7 @@ nmti_tile nmti_home_tile(const nmti_surface *surfaces, size_t count)
     if (nmti_tile_is_used(surfaces, count, (nmti_tile){0, 0}))
         return (nmti_tile){0, 0};
     for (const nmti_surface *s = surfaces; s < surfaces + count; s++)
-        for (size_t i = 0; i < s->triangle_count; i++) {
+        for (size_t i = 0; i < s->geometry.triangle_count; i++) {
             uv_box box = box_of(s, i);
             if (can_be_placed(box))
                 return (nmti_tile){(int32_t)floorf(box.centre.x), (int32_t)floorf(box.centre.y)};
@@ -144,7 +145,7 @@ bool nmti_pieces_inside(nmti_task *task, nmti_pieces *pieces, nmti_tile tile)
 {
     size_t triangles = 0;
     for (size_t s = 0; s < pieces->surface_count; s++)
-        triangles += pieces->surfaces[s].triangle_count;
+        triangles += pieces->surfaces[s].geometry.triangle_count;
     if (triangles > NMT_MAX_TRIANGLES)
         return nmti_fail(task, NMT_ERR_LIMIT,
                          "with its instances the mesh has more than %u triangles; give --object",
@@ -154,7 +155,7 @@ bool nmti_pieces_inside(nmti_task *task, nmti_pieces *pieces, nmti_tile tile)
 
     placing job = {.pieces = pieces, .tile = tile};
     for (; job.surface < pieces->surface_count; job.surface++) {
-        size_t count = pieces->surfaces[job.surface].triangle_count;
+        size_t count = pieces->surfaces[job.surface].geometry.triangle_count;
         if (!nmti_parallel_for(task, count, TRIANGLES_AT_ONCE, place_triangles, &job))
             return false;
         pieces->count += count;
@@ -213,7 +214,8 @@ static wrapping wrap_all(nmti_pieces *pieces, nmti_tile home, int window, bool c
 {
     wrapping w = {.pieces = pieces, .home = home, .window = window, .counting = counting};
     for (uint32_t s = 0; s < pieces->surface_count; s++)
-        for (uint32_t i = 0; i < pieces->surfaces[s].triangle_count && !is_too_much(&w); i++)
+        for (uint32_t i = 0; i < pieces->surfaces[s].geometry.triangle_count && !is_too_much(&w);
+             i++)
             wrap_triangle(&w, s, i);
     return w;
 }

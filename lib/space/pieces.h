@@ -63,7 +63,8 @@ NMTI_INLINE void nmti_piece_corners(const nmti_pieces *pieces, nmti_piece piece,
     const nmti_surface *surface = &pieces->surfaces[piece.surface];
     double width = pieces->width, height = pieces->height;
     for (int i = 0; i < 3; i++) {
-        nmti_vec2 uv = surface->uvs[surface->indices[3 * (size_t)piece.triangle + i]];
+        nmti_vec2 uv =
+            surface->geometry.uvs[surface->geometry.indices[3 * (size_t)piece.triangle + i]];
         corners[i] = (nmti_point){nmti_snap(uv.x * width) - piece.tile.u * width,
                                   (piece.tile.v + 1) * height - nmti_snap(uv.y * height)};
         if (nmti_tile_is_mirrored(pieces, surface->wrap_u, piece.tile.u))

@@ -23,21 +23,23 @@ typedef struct finder {
 
 static bool differ(const nmti_surface *s, uint32_t a, uint32_t b)
 {
-    return s->uvs[a].x != s->uvs[b].x || s->uvs[a].y != s->uvs[b].y ||
+    return s->geometry.uvs[a].x != s->geometry.uvs[b].x ||
+           s->geometry.uvs[a].y != s->geometry.uvs[b].y ||
            (s->tangents && s->tangents[a].w != s->tangents[b].w);
 }
 
 static bool find_torn_vertices(finder *f, const nmti_surface *s)
 {
-    if (f->surface && f->surface->positions == s->positions && f->surface->uvs == s->uvs)
+    if (f->surface && f->surface->geometry.positions == s->geometry.positions &&
+        f->surface->geometry.uvs == s->geometry.uvs)
         return true;
     nmti_free(f->task, f->welded);
     nmti_free(f->task, f->torn);
     f->surface = s;
-    f->welded = nmti_weld(
-        f->task, &(nmti_shape){.vertex_count = s->vertex_count, .positions = s->positions});
-    f->torn = f->welded ? nmti_zalloc(f->task, s->vertex_count, sizeof *f->torn) : NULL;
-    for (uint32_t v = 0; f->torn && v < s->vertex_count; v++)
+    f->welded = nmti_weld(f->task, &(nmti_geometry){.vertex_count = s->geometry.vertex_count,
+                                                    .positions = s->geometry.positions});
+    f->torn = f->welded ? nmti_zalloc(f->task, s->geometry.vertex_count, sizeof *f->torn) : NULL;
+    for (uint32_t v = 0; f->torn && v < s->geometry.vertex_count; v++)
         if (f->welded[v] != v && differ(s, v, f->welded[v]))
             f->torn[f->welded[v]] = true;
     return f->torn;
@@ -48,9 +50,9 @@ static bool find_torn_vertices(finder *f, const nmti_surface *s)
 static size_t list_edges(const finder *f, const nmti_surface *s, size_t stride, edge *edges)
 {
     size_t count = 0;
-    for (uint32_t from = 0; from < 3 * s->triangle_count; from++) {
+    for (uint32_t from = 0; from < 3 * s->geometry.triangle_count; from++) {
         uint32_t to = from % 3 == 2 ? from - 2 : from + 1;
-        uint64_t a = f->welded[s->indices[from]], b = f->welded[s->indices[to]];
+        uint64_t a = f->welded[s->geometry.indices[from]], b = f->welded[s->geometry.indices[to]];
         if (!f->torn[a] || !f->torn[b] || a == b || (stride > 1 && (a + b) % stride != 0))
             continue;
         if (edges)
@@ -72,8 +74,9 @@ static int compare_edges(const void *first, const void *second)
 static bool add_if_seam(finder *f, const nmti_surface *s, const edge pair[2])
 {
     nmti_seam seam = {s, {pair[0].side, pair[1].side}};
-    if (!differ(s, s->indices[seam.sides[0].from], s->indices[seam.sides[1].from]) &&
-        !differ(s, s->indices[seam.sides[0].to], s->indices[seam.sides[1].to]))
+    if (!differ(s, s->geometry.indices[seam.sides[0].from],
+                s->geometry.indices[seam.sides[1].from]) &&
+        !differ(s, s->geometry.indices[seam.sides[0].to], s->geometry.indices[seam.sides[1].to]))
         return true;
     f->seams = nmti_reserve(f->task, f->seams, &f->capacity, f->count + 1, sizeof seam);
     if (f->seams)

@@ -70,20 +70,20 @@ typedef struct probe {
 static bool open_bank(const prober *p, const nmti_surface *s, struct nmti_seam_side side, bank *b)
 {
     size_t triangle = side.from / 3;
-    const uint32_t *corners = s->indices + 3 * triangle;
+    const uint32_t *corners = s->geometry.indices + 3 * triangle;
     *b = (bank){.face = nmti_face_of(s, triangle, NMT_FRAME_PIXEL),
                 .from = side.from % 3,
                 .to = side.to % 3,
-                .start = s->uvs[s->indices[side.from]]};
-    nmti_vec2 end = s->uvs[corners[b->to]], apex = s->uvs[corners[3 - b->from - b->to]];
+                .start = s->geometry.uvs[s->geometry.indices[side.from]]};
+    nmti_vec2 end = s->geometry.uvs[corners[b->to]],
+              apex = s->geometry.uvs[corners[3 - b->from - b->to]];
     b->run = (nmti_vec2){end.x - b->start.x, end.y - b->start.y};
     float area = b->run.x * (apex.y - b->start.y) - b->run.y * (apex.x - b->start.x);
     nmti_vec2 across = {-b->run.y * p->size.y, b->run.x * p->size.x};
     float reach = copysignf(INSET, area) / sqrtf(across.x * across.x + across.y * across.y);
     b->inset = (nmti_vec2){across.x * reach / p->size.x, across.y * reach / p->size.y};
 
-    nmti_gradient g = nmti_gradient_of(
-        &(nmti_shape){.positions = s->positions, .uvs = s->uvs, .v_up = true}, corners);
+    nmti_gradient g = nmti_gradient_of(&s->geometry, corners);
     nmti_frames middle = nmti_frames_at(&b->face, f32x8_splat(1.0f / 3), f32x8_splat(1.0f / 3));
     b->up = copysignf(1, nmti_dot(vec3x8_lane(middle.bitangent, 0), g.along_v) * g.uv_area);
     float cosine = nmti_dot(nmti_unit_or(vec3x8_lane(middle.tangent, 0), (nmti_vec3){0}),

@@ -35,8 +35,8 @@ uint32_t nmti_survey_spacing(const nmti_atlas *atlas)
 /* On the side of `normal`, whichever way the triangle is wound. */
 static nmti_vec3 facet_normal(const nmti_surface *surface, size_t triangle, nmti_vec3 normal)
 {
-    const uint32_t *corner = surface->indices + 3 * triangle;
-    const nmti_vec3 *p = surface->positions;
+    const uint32_t *corner = surface->geometry.indices + 3 * triangle;
+    const nmti_vec3 *p = surface->geometry.positions;
     nmti_vec3 facet = nmti_cross(nmti_unit_or(nmti_sub(p[corner[1]], p[corner[0]]), normal),
                                  nmti_unit_or(nmti_sub(p[corner[2]], p[corner[0]]), normal));
     return nmti_unit_or(nmti_scale(facet, nmti_dot(facet, normal)), normal);
@@ -249,13 +249,13 @@ static uint32_t *find_islands(nmti_task *task, const nmti_pieces *pieces)
 {
     size_t vertices = 0;
     for (size_t i = 0; i < pieces->surface_count; i++)
-        vertices = NMTI_MAX(vertices, pieces->surfaces[i].vertex_count);
+        vertices = NMTI_MAX(vertices, pieces->surfaces[i].geometry.vertex_count);
     uint32_t *parents = nmti_alloc(task, pieces->count, sizeof *parents);
     uint32_t *last_met = nmti_zalloc(task, 2 * vertices, sizeof *last_met); /* a piece, plus 1 */
     for (uint32_t i = 0; parents && last_met && i < pieces->count; i++) {
         nmti_piece piece = pieces->items[i];
         const uint32_t *corners =
-            pieces->surfaces[piece.surface].indices + 3 * (size_t)piece.triangle;
+            pieces->surfaces[piece.surface].geometry.indices + 3 * (size_t)piece.triangle;
         nmti_triangle triangle;
         parents[i] = i;
         for (int c = 0, has_area = nmti_piece_shape(pieces, i, &triangle); has_area && c < 3; c++) {

@@ -5,7 +5,7 @@ SHELL_SCRIPTS = $(shell grep -rlE '^\#!.*\b(ba)?sh$$' .ci docs scripts tests)
 .PHONY: format lint lint-format lint-shell lint-python
 
 format:
-	clang-format -i $(FILES)
+	@clang-format -i $(FILES)
 
 lint: lint-format lint-shell lint-python $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
 

@@ -4,7 +4,7 @@ import re
 
 from tools import ROOT
 
-RANKS = {"base": 0, "image": 1, "mesh": 2, "normal": 2, "space": 3, "render": 4, "asset": 5}
+RANKS = {"platform": -1, "base": 0, "image": 1, "mesh": 2, "normal": 2, "space": 3, "render": 4, "pipeline": 5, "jobs": 6}
 
 
 def includes(folder):

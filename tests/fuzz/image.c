@@ -1,4 +1,5 @@
 /* One image format, named by FUZZED. */
+#include "base/call.h"
 #include "fuzz/scratch.h"
 #include "image/format.h"
 #include "image/png/chunks.h"
@@ -14,7 +15,7 @@ static void mend_png_checksums(nmti_task *task, uint8_t *file, size_t size)
     nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE};
     while (nmti_png_chunk_at(task, (nmti_bytes){file, size}, chunk.end, &chunk))
         nmti_png_chunk_seal(file + chunk.offset, chunk.type, chunk.data.size);
-    nmti_forgive(task);
+    nmti_clear_error(task);
 }
 
 /* Paths that work on the file's own structure, not on decoded texels. */

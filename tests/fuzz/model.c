@@ -1,5 +1,6 @@
 /* One model format, named by FUZZED. */
 #include "base/axes.h"
+#include "base/call.h"
 #include "fuzz/scratch.h"
 #include "mesh/import/obj.h"
 #include "mesh/surface.h"

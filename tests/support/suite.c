@@ -1,5 +1,7 @@
 #include "support/suite.h"
 
+#include "base/call.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +24,7 @@ void assert_refusal(bool refused, const char *call, const char *words)
     ck_assert_msg(refused, "%s succeeded", call);
     ck_assert_msg(strstr(task->error.message, words), "%s said \"%s\", without \"%s\"", call,
                   task->error.message, words);
-    ck_assert(nmti_forgive(task));
+    ck_assert(nmti_clear_error(task));
 }
 
 uint32_t random_bits(uint64_t *seed)

@@ -110,7 +110,7 @@ static void refuse_cuts(nmti_bytes file, size_t step)
         size_t size = file.size - cut;
         ck_assert_msg(!decoded((nmti_bytes){copy_of(file, size), size}), "%zu bytes short", cut);
         ck_assert_msg(task->error.status == NMT_ERR_INPUT, "%s", task->error.message);
-        ck_assert(nmti_forgive(task));
+        ck_assert(nmti_clear_error(task));
         nmti_release(task, mark);
     }
 }
@@ -127,7 +127,7 @@ static void survive_damage(nmti_bytes file, int rounds)
             nmti_picture_from_input(task, (nmti_input){{copy, file.size}, false}, "", NULL);
         bool small = picture && picture->layout.width * picture->layout.height < 1000000;
         if (!picture || (small && !nmti_picture_hold(picture)))
-            ck_assert_msg(nmti_forgive(task), "round %d: %s", round, task->error.message);
+            ck_assert_msg(nmti_clear_error(task), "round %d: %s", round, task->error.message);
         nmti_release(task, mark);
     }
 }

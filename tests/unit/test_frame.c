@@ -14,10 +14,10 @@ typedef struct triangle {
 static nmti_frames frames_of(const triangle *t, int rule)
 {
     static const uint32_t indices[] = {0, 1, 2};
-    nmti_surface surface = {.indices = indices,
-                            .positions = t->positions,
-                            .normals = t->normals,
-                            .uvs = t->uvs,
+    nmti_surface surface = {.geometry.indices = indices,
+                            .geometry.positions = t->positions,
+                            .geometry.normals = t->normals,
+                            .geometry.uvs = t->uvs,
                             .tangents = rule == NMTI_RULE_DERIVATIVE ? NULL : t->tangents};
     nmti_face face = nmti_face_of(&surface, 0, NMT_FRAME_PIXEL + rule);
     return nmti_frames_at(&face, f32x8_splat(0.5f), f32x8_splat(0.25f));

@@ -62,7 +62,7 @@ START_TEST(damaged_obj_is_read_or_refused)
         if (nmti_model_import(&model, (nmti_input){file, false}, NULL))
             accepted++;
         else
-            ck_assert_msg(nmti_forgive(task), "%s", task->error.message);
+            ck_assert_msg(nmti_clear_error(task), "%s", task->error.message);
         nmti_release(task, mark);
     }
     ck_assert(accepted > 200 && accepted < 1800);

@@ -1,5 +1,5 @@
 /* The preview's calls on texels in memory, and the arithmetic under them. */
-#include "asset/preview.h"
+#include "jobs/preview/preview.h"
 #include "render/drawing.h"
 #include "render/power.h"
 #include "support/suite.h"

@@ -18,7 +18,7 @@ exr_context_initializer_t nmti_exr_initializer(void *user)
 bool nmti_exr_check(nmti_task *task, exr_result_t result)
 {
     if (result == EXR_ERR_OUT_OF_MEMORY)
-        return nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(task);
     return result == EXR_ERR_SUCCESS ||
            nmti_fail(task, NMT_ERR_INPUT, "corrupt EXR: it is cut short or damaged (%s)",
                      exr_get_default_error_message(result));

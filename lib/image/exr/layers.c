@@ -1,8 +1,8 @@
 /* Which channels of an EXR file are the picture. */
+#include "base/text.h"
 #include "image/exr/codec.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* Renderers write a few hundred. Grouping them takes time by the square. */
 #define MOST_CHANNELS 4096
@@ -36,7 +36,7 @@ static channel *find_sibling(const part *p, channel *sibling, const char *word)
     size_t prefix = (size_t)(last_word(sibling->name.str) - sibling->name.str);
     for (channel *c = p->list->entries; c < p->list->entries + p->list->num_channels; c++)
         if (strncmp(c->name.str, sibling->name.str, prefix) == 0 &&
-            strcasecmp(c->name.str + prefix, word) == 0)
+            nmti_equal_nocase(c->name.str + prefix, word))
             return c;
     return NULL;
 }
@@ -96,7 +96,7 @@ static bool add_layer(survey *s, const part *p, nmti_exr_layer layer)
 static bool add_vector_layers(survey *s, const part *p, const char *const words[3])
 {
     for (channel *c = p->list->entries; c < p->list->entries + p->list->num_channels; c++) {
-        if (strcasecmp(last_word(c->name.str), words[0]) != 0)
+        if (!nmti_equal_nocase(last_word(c->name.str), words[0]))
             continue;
         nmti_exr_layer layer = {
             .channel_count = 3,
@@ -168,7 +168,7 @@ static bool has_words(const nmti_exr_layer *layer, const char *wanted)
 {
     size_t size = strlen(wanted);
     for (const char *at = layer->name; at; at = strchr(at, '.') ? strchr(at, '.') + 1 : NULL)
-        if (strncasecmp(at, wanted, size) == 0 && (at[size] == '.' || at[size] == '\0'))
+        if (nmti_equal_nocase_n(at, wanted, size) && (at[size] == '.' || at[size] == '\0'))
             return true;
     return false;
 }
@@ -177,7 +177,7 @@ static bool is_normal(const nmti_exr_layer *layer, const char *wanted)
 {
     (void)wanted;
     static const char *const words[] = {"N", "nor", "nrm", "norm", "X,Y,Z", "Nx,Ny,Nz"};
-    bool named = strcasestr(last_word(layer->name), "normal");
+    bool named = nmti_find_nocase(last_word(layer->name), "normal");
     for (size_t i = 0; i < NMTI_COUNT(words); i++)
         named = named || has_words(layer, words[i]);
     return named && layer->channel_count > 2;
@@ -215,7 +215,8 @@ static bool refuse_listing(const survey *s, nmt_status status, const char *cause
             list = listed++ < MOST_LISTED ? nmti_format(s->task, "%s '%s'", list, s->layers[i].name)
                                           : nmti_format(s->task, "%s ...", list);
     return cause && list &&
-           nmti_fail(s->task, status, "%s; give --layer with one of:%s", cause, list);
+           nmti_refuse(s->task, status, NMTI_TRY(NMTI_ADD(LAYER, NULL, "with one of those")),
+                       "%s; the layers are:%s", cause, list);
 }
 
 /* `wanted` names one to four channels of the part, with commas between them. */

@@ -9,7 +9,7 @@ static void on_error(j_common_ptr codec)
     codec->err->format_message(codec, message);
     const char *detail = strstr(message, ": ");
     if (codec->err->msg_code == JERR_OUT_OF_MEMORY)
-        nmti_fail(errors->task, NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory(errors->task);
     else if (codec->err->msg_code == JWRN_JPEG_EOF)
         nmti_fail(errors->task, NMT_ERR_INPUT, "corrupt JPEG: it is cut short");
     else if (strncmp(message, "Unsupported", strlen("Unsupported")) == 0)

@@ -2,6 +2,7 @@
  * component gets a file of its own scans, and a decoder on a thread. All the decoders fill one set
  * of coefficients, through the hooks of libjpeg's memory manager. The last takes the DC scans. */
 #include "base/endian.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "image/jpeg/decoder.h"
 
@@ -138,11 +139,11 @@ static nmti_jpeg_decoder *begin_lane(progression *p, int lane, uint8_t *room)
     size_t from = 0;
     for (const scan *s = p->scans; s < p->scans + p->scan_count; s++) {
         if (s->lane != lane) {
-            next = mempcpy(next, file + from, s->start - from);
+            next = nmti_append(next, file + from, s->start - from);
             from = s->end;
         }
     }
-    next = mempcpy(next, file + from, p->end - from);
+    next = nmti_append(next, file + from, p->end - from);
     nmti_input input = {{room, (size_t)(next - room)}, false};
     nmti_jpeg_decoder *d = nmti_jpeg_begin_decoder(p->picture->task, input, false);
     if (!d)

@@ -1,6 +1,7 @@
 #include "image/png/colour.h"
 
 #include "base/endian.h"
+#include "base/text.h"
 #include "image/png/chunks.h"
 #include "image/png/codec.h"
 #include "image/srgb.h"
@@ -82,7 +83,8 @@ static double light_of_profile(nmti_bytes profile)
 static double read_profile(nmti_task *task, nmti_bytes data, char *words, size_t room)
 {
     char name[LONGEST_PROFILE_NAME + 1] = "";
-    size_t length = strnlen((const char *)data.data, NMTI_MIN(data.size, LONGEST_PROFILE_NAME));
+    size_t length =
+        nmti_length_within((const char *)data.data, NMTI_MIN(data.size, LONGEST_PROFILE_NAME));
     for (size_t i = 0; i < length; i++)
         name[i] = (char)(data.data[i] >= ' ' && data.data[i] <= '~' ? data.data[i] : '?');
     snprintf(words, room, "the ICC profile '%s'", name);
@@ -94,7 +96,7 @@ static double read_profile(nmti_task *task, nmti_bytes data, char *words, size_t
     uLongf size = PROFILE_HEAD;
     int status = uncompress(profile, &size, data.data + start, data.size - start);
     if (status == Z_MEM_ERROR)
-        nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory(task);
     return status == Z_OK || status == Z_BUF_ERROR ? light_of_profile((nmti_bytes){profile, size})
                                                    : NAN;
 }

@@ -33,7 +33,7 @@ static png_voidp allocate(png_structp png, png_alloc_size_t size)
 {
     void *memory = malloc(size);
     if (!memory)
-        nmti_fail((nmti_task *)png_get_mem_ptr(png), NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory((nmti_task *)png_get_mem_ptr(png));
     return memory;
 }
 

@@ -130,12 +130,13 @@ static bool check_encodable(const rewriter *r)
                          "%d-bit grey has too few levels to take a curve; save it with 8 bits",
                          r->png->depth);
     if (frames && (r->png->interlaced || gains_alpha(r)))
-        return nmti_fail(task, NMT_ERR_LOSS,
-                         "--pixels would break the %s, which are interlaced or have a transparent "
-                         "colour; leave it out",
-                         frames);
+        return nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_REMOVE(PIXELS)),
+                           "changing the pixels would break the %s, which are interlaced or have a "
+                           "transparent colour",
+                           frames);
     if (frames)
-        nmti_warn(task, "--pixels changes the main image only; the %s stay as they are", frames);
+        nmti_warn(task, "only the pixels of the main image change; the %s stay as they are",
+                  frames);
     if (gains_alpha(r))
         nmti_note(task, "the transparent colour becomes an alpha channel");
     return true;

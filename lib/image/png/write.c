@@ -138,7 +138,7 @@ static bool write_smallest(writer *w, nmti_stream *stream)
         return false;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(BEST_LEVEL);
     if (!compressor)
-        return nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(task);
     size = libdeflate_zlib_compress(compressor, w->all_filtered, size, data, bound);
     libdeflate_free_compressor(compressor);
 

@@ -2,6 +2,7 @@
 #include "image/texture/dds.h"
 
 #include "base/endian.h"
+#include "base/text.h"
 #include "image/tag.h"
 
 #define CUBE_FACES 6
@@ -100,11 +101,11 @@ static void read_tags(const nmti_dds_header *header, nmti_texture *texture)
     if (memcmp(header->tag.key, NMTI_CONVENTION_TAG, sizeof header->tag.key) != 0)
         return;
     const char *convention = header->tag.convention, *encoding = header->tag.encoding;
-    texture->tag =
-        nmti_convention_of_tag(convention, strnlen(convention, sizeof header->tag.convention));
+    texture->tag = nmti_convention_of_tag(
+        convention, nmti_length_within(convention, sizeof header->tag.convention));
     if (*encoding)
-        texture->encoding =
-            nmti_encoding_of_tag(encoding, strnlen(encoding, sizeof header->tag.encoding));
+        texture->encoding = nmti_encoding_of_tag(
+            encoding, nmti_length_within(encoding, sizeof header->tag.encoding));
 }
 
 /* Faces and layers each have a whole chain. A volume has all the slices of a level together. */

@@ -2,6 +2,7 @@
 #include "image/texture/ktx2.h"
 
 #include "base/endian.h"
+#include "base/text.h"
 #include "image/tag.h"
 
 #include <zstd.h>
@@ -64,7 +65,7 @@ static bool has_key(nmti_bytes pair, const char *key, nmti_bytes *value)
     if (pair.size < key_size || memcmp(pair.data, key, key_size) != 0)
         return false;
     value->data = pair.data + key_size;
-    value->size = strnlen((const char *)value->data, pair.size - key_size);
+    value->size = nmti_length_within((const char *)value->data, pair.size - key_size);
     return true;
 }
 

@@ -40,7 +40,7 @@ typedef struct head {
 
 static bool zstd_succeeded(nmti_task *task, size_t result)
 {
-    return !ZSTD_isError(result) || nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+    return !ZSTD_isError(result) || nmti_out_of_memory(task);
 }
 
 static void free_context(void *context)
@@ -55,7 +55,7 @@ static bool begin(nmti_texture_writer *writer)
         return false;
     d->zstd = ZSTD_createCCtx();
     if (!d->zstd)
-        return nmti_fail(writer->task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(writer->task);
     ZSTD_CCtx_setParameter(d->zstd, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setParameter(d->zstd, ZSTD_c_compressionLevel,
                            writer->compress_best ? BEST_LEVEL : FAST_LEVEL);

@@ -32,7 +32,7 @@ const nmti_input *nmti_texture_level(const nmti_picture *picture, uint32_t level
     size_t result = ZSTD_decompress(inflated, size, stored->bytes.data, stored->bytes.size);
     if (result != size) {
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-            nmti_fail(picture->task, NMT_ERR_MEMORY, "out of memory");
+            nmti_out_of_memory(picture->task);
         else
             nmti_fail(picture->task, NMT_ERR_INPUT,
                       "corrupt %s: the Zstandard data of mip level %u is damaged",

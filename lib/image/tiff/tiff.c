@@ -1,4 +1,5 @@
 /* libtiff over mapped inputs and atomic outputs, without its global handlers. */
+#include "base/text.h"
 #include "image/tiff/codec.h"
 
 #include <stdio.h>
@@ -59,7 +60,7 @@ static bool blames_memory(const char *message)
     static const char *const phrases[] = {"out of memory", "no space", "not enough memory",
                                           "failed to allocate", "cannot allocate"};
     for (size_t i = 0; i < NMTI_COUNT(phrases); i++)
-        if (strcasestr(message, phrases[i]))
+        if (nmti_find_nocase(message, phrases[i]))
             return !strstr(message, "(0 elements"); /* an empty directory is reported so too */
     return false;
 }
@@ -76,7 +77,7 @@ static int on_error(TIFF *tiff, void *task, const char *module, const char *form
     char message[256];
     vsnprintf(message, sizeof message, format, values);
     if (blames_memory(message))
-        nmti_fail((nmti_task *)task, NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory((nmti_task *)task);
     nmti_tiff_corrupt(task, message);
     return true;
 }
@@ -119,7 +120,7 @@ static nmti_tiff_handle *open_handle(nmti_tiff_handle handle, const char *mode)
     if (!h->tiff && options && !h->output)
         nmti_tiff_corrupt(task, "it holds no image");
     if (!h->tiff)
-        nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory(task);
     return nmti_running(task) ? h : NULL;
 }
 

@@ -87,5 +87,5 @@ bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_
                             .append = append};
     return (w.handle && set_fields(&w, opts) && nmti_stream_write_strips(stream, &sink) &&
             TIFFWriteDirectory(w.handle->tiff)) ||
-           nmti_fail(stream->task, NMT_ERR_MEMORY, "out of memory");
+           nmti_out_of_memory(stream->task);
 }

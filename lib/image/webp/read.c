@@ -74,7 +74,7 @@ static bool decode_frame(nmti_task *task, const WebPIterator *frame, const nmti_
         (WebPRGBABuffer){canvas->pixels + offset, (int)canvas->stride, size - offset};
     VP8StatusCode status = WebPDecode(frame->fragment.bytes, frame->fragment.size, &config);
     if (status == VP8_STATUS_OUT_OF_MEMORY)
-        return nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(task);
     return status == VP8_STATUS_OK || corrupt(task);
 }
 

@@ -91,7 +91,7 @@ static bool write_smallest(nmti_task *task, const nmti_image *image, nmti_output
               WebPEncode(&config, &picture);
     const uint8_t *chunk = ok ? file.mem + RIFF_HEAD_SIZE : NULL;
     ok = ok ? nmti_write(output, chunk + CHUNK_HEAD_SIZE, nmti_get_le32(chunk + sizeof(uint32_t)))
-            : nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+            : nmti_out_of_memory(task);
     WebPPictureFree(&picture);
     WebPMemoryWriterClear(&file);
     return ok;

@@ -1,4 +1,5 @@
 /* The public call for tangents of plain arrays. */
+#include "base/call.h"
 #include "base/threads.h"
 #include "mesh/basis/basis.h"
 
@@ -7,10 +8,10 @@
 
 typedef struct checking {
     nmti_task *task;
-    const nmti_shape *shape;
+    const nmti_geometry *shape;
 } checking;
 
-static bool check_faces(nmti_task *task, const nmti_shape *shape)
+static bool check_faces(nmti_task *task, const nmti_geometry *shape)
 {
     for (size_t t = 0; shape->starts_quad && t < shape->triangle_count; t++)
         if (shape->starts_quad[t] && (++t == shape->triangle_count || shape->starts_quad[t]))
@@ -35,7 +36,7 @@ static void check_half(void *self, size_t begin, size_t end, int worker)
         nmti_fail(c->task, NMT_ERR_INPUT, "a normal is not of unit length; normalise it");
 }
 
-static bool check(nmti_task *task, const nmti_shape *shape, nmt_tangents basis)
+static bool check(nmti_task *task, const nmti_geometry *shape, nmt_tangents basis)
 {
     if (basis != NMT_TANGENTS_AUTO &&
         (basis < NMT_TANGENTS_MIKKTSPACE || basis > NMT_TANGENTS_SEAMLESS))
@@ -52,14 +53,7 @@ static bool check(nmti_task *task, const nmti_shape *shape, nmt_tangents basis)
 
 static nmt_mesh_tangents *make(nmti_task *task, const nmt_mesh_view *mesh, nmt_tangents basis)
 {
-    nmti_shape shape = {.vertex_count = mesh->vertex_count,
-                        .triangle_count = mesh->triangle_count,
-                        .indices = mesh->indices,
-                        .positions = (const nmti_vec3 *)mesh->positions,
-                        .normals = (const nmti_vec3 *)mesh->normals,
-                        .uvs = (const nmti_vec2 *)mesh->uvs,
-                        .v_up = !mesh->v_down,
-                        .starts_quad = mesh->starts_quad};
+    nmti_geometry shape = nmti_geometry_of_view(mesh);
     nmti_split split;
     nmt_mesh_tangents *result = NMTI_NEW(task, nmt_mesh_tangents);
     if (!result || !check(task, &shape, basis) || !nmti_make_tangents(task, &shape, basis, &split))

@@ -3,20 +3,7 @@
 #define NMTI_MESH_BASIS_BASIS_H
 
 #include "base/memory.h"
-#include "base/vector.h"
-
-/* Indices are in range, values finite, and normals of unit length. */
-typedef struct nmti_shape {
-    size_t vertex_count, triangle_count;
-    const uint32_t *indices;
-    const nmti_vec3 *positions, *normals;
-    const nmti_vec2 *uvs;
-    bool v_up;                        /* glTF's V points down */
-    const uint8_t *starts_quad;       /* see nmti_faces; may be NULL */
-    const uint32_t *smoothing_groups; /* the same */
-    /* May be NULL. A vertex whose w here is not 0 keeps this value, and is never split. */
-    const nmti_vec4 *kept;
-} nmti_shape;
+#include "mesh/geometry.h"
 
 /* A value for each vertex, where vertices were added for corners that need different values. */
 typedef struct nmti_split {
@@ -27,7 +14,7 @@ typedef struct nmti_split {
 } nmti_split;
 
 /* Every tangent is of unit length and perpendicular to its normal, however bad the triangles. */
-bool nmti_make_tangents(nmti_task *task, const nmti_shape *shape, nmt_tangents basis,
+bool nmti_make_tangents(nmti_task *task, const nmti_geometry *shape, nmt_tangents basis,
                         nmti_split *tangents);
 
 typedef struct nmti_smoothing {
@@ -36,7 +23,7 @@ typedef struct nmti_smoothing {
 } nmti_smoothing;
 #define NMTI_NO_CREASE 180.0f
 
-bool nmti_make_normals(nmti_task *task, const nmti_shape *shape, nmti_smoothing smoothing,
+bool nmti_make_normals(nmti_task *task, const nmti_geometry *shape, nmti_smoothing smoothing,
                        nmti_split *normals);
 
 /* These refuse a mesh that is not fit to be a shape. `name` says which it is: "mesh 3". */
@@ -51,7 +38,7 @@ bool nmti_all_finite(const float *values, size_t count);
 bool nmti_all_unit(const nmti_vec3 *vectors, size_t count);
 
 /* The angle at corner `k` of a triangle, in radians. */
-float nmti_corner_angle(const nmti_shape *shape, size_t triangle, unsigned k);
+float nmti_corner_angle(const nmti_geometry *shape, size_t triangle, unsigned k);
 
 /* How the position changes with u and with V up, each times `uv_area`. */
 typedef struct nmti_gradient {
@@ -59,7 +46,7 @@ typedef struct nmti_gradient {
     float uv_area; /* doubled; negative where the texture is mirrored */
 } nmti_gradient;
 
-static inline nmti_gradient nmti_gradient_of(const nmti_shape *shape, const uint32_t corner[3])
+static inline nmti_gradient nmti_gradient_of(const nmti_geometry *shape, const uint32_t corner[3])
 {
     const nmti_vec3 *p = shape->positions;
     const nmti_vec2 *uv = shape->uvs;
@@ -72,12 +59,12 @@ static inline nmti_gradient nmti_gradient_of(const nmti_shape *shape, const uint
 }
 
 /* The first triangle of the face that a triangle belongs to, and how many that face has. */
-static inline size_t nmti_face_start(const nmti_shape *shape, size_t triangle)
+static inline size_t nmti_face_start(const nmti_geometry *shape, size_t triangle)
 {
     return triangle - (shape->starts_quad && triangle > 0 && shape->starts_quad[triangle - 1]);
 }
 
-static inline size_t nmti_face_triangles(const nmti_shape *shape, size_t start)
+static inline size_t nmti_face_triangles(const nmti_geometry *shape, size_t start)
 {
     return shape->starts_quad && shape->starts_quad[start] ? 2 : 1;
 }

@@ -14,7 +14,7 @@ static bool same_value(nmti_vec4 a, nmti_vec4 b)
     return a.w == b.w && nmti_dot(apart, apart) <= SAME_DISTANCE_SQUARED;
 }
 
-bool nmti_claims_begin(nmti_claims *claims, nmti_task *task, const nmti_shape *shape,
+bool nmti_claims_begin(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape,
                        size_t list_count)
 {
     *claims = (nmti_claims){.task = task,
@@ -29,14 +29,14 @@ bool nmti_claims_begin(nmti_claims *claims, nmti_task *task, const nmti_shape *s
     return claims->split.values && claims->lists;
 }
 
-bool nmti_claim_disputed(nmti_claims *claims, size_t list, nmti_claim claim)
+bool nmti_claim_disputed(nmti_claims *claims, size_t list, nmti_corner_value claim)
 {
     const nmti_vec4 *kept = claims->shape->kept;
     if (same_value(claims->split.values[claim.vertex], claim.value) ||
         (kept && kept[claim.vertex].w != 0))
         return true;
     nmti_claim_list *to = &claims->lists[list];
-    nmti_claim *listed =
+    nmti_corner_value *listed =
         nmti_reserve(claims->task, to->claims, &to->capacity, to->count + 1, sizeof claim);
     if (listed) {
         to->claims = listed;
@@ -50,7 +50,7 @@ static bool make_room(nmti_claims *claims, size_t more)
 {
     nmti_task *task = claims->task;
     nmti_split *split = &claims->split;
-    const nmti_shape *shape = claims->shape;
+    const nmti_geometry *shape = claims->shape;
     size_t most = split->vertex_count + more;
     bool first = !split->indices;
     if (!(split->values = nmti_resize(task, split->values, most, sizeof *split->values)) ||
@@ -67,7 +67,7 @@ static bool make_room(nmti_claims *claims, size_t more)
     return split->indices;
 }
 
-static uint32_t find_or_add_copy(nmti_claims *claims, const nmti_claim *claim)
+static uint32_t find_or_add_copy(nmti_claims *claims, const nmti_corner_value *claim)
 {
     nmti_split *split = &claims->split;
     uint32_t copy = claims->copy_before[claim->vertex];
@@ -85,9 +85,9 @@ static uint32_t find_or_add_copy(nmti_claims *claims, const nmti_claim *claim)
 }
 
 /* A quad has one value at each corner, however it is cut into triangles. */
-static void grant(nmti_claims *claims, const nmti_claim *claim)
+static void grant(nmti_claims *claims, const nmti_corner_value *claim)
 {
-    const nmti_shape *shape = claims->shape;
+    const nmti_geometry *shape = claims->shape;
     uint32_t copy = find_or_add_copy(claims, claim);
     size_t start = nmti_face_start(shape, claim->triangle);
     for (size_t c = 3 * start; c < 3 * (start + nmti_face_triangles(shape, start)); c++)

@@ -19,7 +19,7 @@ static nmti_vec4 tangent_of(sums sum, nmti_vec3 normal)
     return nmti_tangent_along(sum.along_u, normal, mirrored ? -1.0f : 1.0f);
 }
 
-bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_shape *shape)
+bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape)
 {
     enum {
         UPRIGHT,
@@ -44,7 +44,7 @@ bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_shape *
         for (size_t k = 0; k < 3 && sides[t] != UNMAPPED; k++) {
             uint32_t v = shape->indices[3 * (size_t)t + k];
             nmti_vec4 tangent = tangent_of(totals[welded[v]][sides[t]], shape->normals[v]);
-            nmti_claim_vertex(claims, 0, (nmti_claim){t, v, tangent});
+            nmti_claim_vertex(claims, 0, (nmti_corner_value){t, v, tangent});
         }
     }
     nmti_free(task, welded);

@@ -17,7 +17,7 @@ static void quad_corners(const uint32_t *indices, uint32_t quad[4])
 }
 
 /* Along the diagonal that is shorter in the texture, or else in space. */
-static bool cuts_from_first(const nmti_shape *shape, const uint32_t quad[4])
+static bool cuts_from_first(const nmti_geometry *shape, const uint32_t quad[4])
 {
     float in_texture[2], in_space[2];
     for (int d = 0; d < 2; d++) {
@@ -32,7 +32,7 @@ static bool cuts_from_first(const nmti_shape *shape, const uint32_t quad[4])
 }
 
 typedef struct recutting {
-    const nmti_shape *shape;
+    const nmti_geometry *shape;
     uint32_t *indices;
 } recutting;
 
@@ -41,7 +41,7 @@ static void recut_range(void *self, size_t begin, size_t end, int worker)
     (void)worker;
     static const uint8_t cuts[2][6] = {{0, 1, 3, 1, 2, 3}, {0, 1, 2, 0, 2, 3}};
     const recutting *r = self;
-    const nmti_shape *shape = r->shape;
+    const nmti_geometry *shape = r->shape;
     for (size_t t = begin + (nmti_face_start(shape, begin) != begin); t < end; t++) {
         uint32_t *to = r->indices + 3 * t, quad[4];
         if (!shape->starts_quad[t]) {
@@ -59,7 +59,7 @@ static void recut_range(void *self, size_t begin, size_t end, int worker)
 static void mend_collapsed_quad(nmti_mikk *mikk, size_t start, size_t sound)
 {
     nmti_claims *claims = mikk->claims;
-    const nmti_shape *shape = claims->shape;
+    const nmti_geometry *shape = claims->shape;
     const uint32_t *given = shape->indices + 3 * start, *good = mikk->shape.indices + 3 * sound;
     const uint32_t *now = claims->split.indices ? claims->split.indices + 3 * start : given;
     for (size_t c = 0; c < 6; c++) {
@@ -71,7 +71,7 @@ static void mend_collapsed_quad(nmti_mikk *mikk, size_t start, size_t sound)
                 !nmti_same(shape->positions[given[from]], shape->positions[given[c]]))
                 continue;
             tangent = nmti_tangent_along(nmti_xyz(tangent), shape->normals[given[c]], tangent.w);
-            nmti_claim_vertex(claims, 0, (nmti_claim){(uint32_t)start, given[c], tangent});
+            nmti_claim_vertex(claims, 0, (nmti_corner_value){(uint32_t)start, given[c], tangent});
             return;
         }
     }
@@ -90,7 +90,7 @@ static bool mend_collapsed_quads(nmti_mikk *mikk)
     return true;
 }
 
-bool nmti_claim_mikktspace(nmti_claims *claims, nmti_task *task, const nmti_shape *shape)
+bool nmti_claim_mikktspace(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape)
 {
     nmti_mikk mikk = {.shape = *shape, .claims = claims};
     recutting recut = {shape, NULL};

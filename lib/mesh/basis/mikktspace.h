@@ -27,14 +27,14 @@ static inline uint32_t nmti_follower_of(uint32_t kind)
     return kind + NMTI_FACE_UPRIGHT_FOLLOWER;
 }
 
-typedef struct nmti_face {
+typedef struct nmti_mikk_face {
     nmti_vec3 along_u; /* unit, or zero */
     uint32_t kind;
-} nmti_face;
+} nmti_mikk_face;
 
 typedef struct nmti_mikk {
-    nmti_shape shape; /* with each quad cut as MikkTSpace cuts it */
-    nmti_face *faces;
+    nmti_geometry shape; /* with each quad cut as MikkTSpace cuts it */
+    nmti_mikk_face *faces;
     nmti_stars stars;
     nmti_ring *rings; /* for each thread */
     nmti_claims *claims;

@@ -6,7 +6,7 @@
 
 #define BLOCK 64 /* corners weighed at once */
 
-NMTI_INLINE nmti_face face_of(const nmti_shape *shape, size_t triangle, float *uv_area)
+NMTI_INLINE nmti_mikk_face face_of(const nmti_geometry *shape, size_t triangle, float *uv_area)
 {
     const uint32_t *corner = shape->indices + 3 * triangle;
     const nmti_vec3 *p = shape->positions;
@@ -15,16 +15,16 @@ NMTI_INLINE nmti_face face_of(const nmti_shape *shape, size_t triangle, float *u
     *uv_area = fabsf(g.uv_area);
     if (nmti_same(p[corner[0]], p[corner[1]]) || nmti_same(p[corner[0]], p[corner[2]]) ||
         nmti_same(p[corner[1]], p[corner[2]]))
-        return (nmti_face){.kind = NMTI_FACE_COLLAPSED};
+        return (nmti_mikk_face){.kind = NMTI_FACE_COLLAPSED};
     if (!(*uv_area > FLT_MIN && squared > 0 && squared <= FLT_MAX &&
           nmti_dot(g.along_v, g.along_v) > 0))
-        return (nmti_face){.kind = NMTI_FACE_UNMAPPED};
-    return (nmti_face){nmti_scale(g.along_u, copysignf(1, g.uv_area) / sqrtf(squared)),
-                       g.uv_area > 0 ? NMTI_FACE_UPRIGHT : NMTI_FACE_MIRRORED};
+        return (nmti_mikk_face){.kind = NMTI_FACE_UNMAPPED};
+    return (nmti_mikk_face){nmti_scale(g.along_u, copysignf(1, g.uv_area) / sqrtf(squared)),
+                            g.uv_area > 0 ? NMTI_FACE_UPRIGHT : NMTI_FACE_MIRRORED};
 }
 
 /* The halves of a quad are mirrored alike: as the one with more of the texture is. */
-NMTI_INLINE void reconcile_halves(nmti_face half[2], const float uv_area[2])
+NMTI_INLINE void reconcile_halves(nmti_mikk_face half[2], const float uv_area[2])
 {
     bool first_collapsed = half[0].kind == NMTI_FACE_COLLAPSED;
     if (half[0].kind <= NMTI_FACE_MIRRORED && half[1].kind <= NMTI_FACE_MIRRORED)
@@ -36,8 +36,8 @@ NMTI_INLINE void reconcile_halves(nmti_face half[2], const float uv_area[2])
 void NMTI_KERNEL(nmti_mikk_faces)(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
-    const nmti_shape shape = ((const nmti_mikk *)self)->shape;
-    nmti_face *faces = ((const nmti_mikk *)self)->faces;
+    const nmti_geometry shape = ((const nmti_mikk *)self)->shape;
+    nmti_mikk_face *faces = ((const nmti_mikk *)self)->faces;
     bool has_unmapped = false;
     for (size_t t = begin + (nmti_face_start(&shape, begin) != begin); t < end; t++) {
         float uv_area[2];
@@ -81,7 +81,7 @@ NMTI_INLINE void gather(const nmti_mikk *mikk, const uint32_t *corners, size_t c
         uint32_t vertex = nmti_corner_vertex(mikk->shape.indices, corners[i], 0);
         uint32_t next = nmti_corner_vertex(mikk->shape.indices, corners[i], 1);
         uint32_t previous = nmti_corner_vertex(mikk->shape.indices, corners[i], 2);
-        nmti_face face = mikk->faces[nmti_corner_triangle(corners[i])];
+        nmti_mikk_face face = mikk->faces[nmti_corner_triangle(corners[i])];
         put(&b->normal, i, mikk->shape.normals[vertex]);
         put(&b->along_u, i, face.along_u);
         put(&b->to_next, i, nmti_sub(p[next], p[vertex]));
@@ -160,7 +160,7 @@ NMTI_INLINE bool claim(const star *s, uint32_t i, nmti_vec4 tangent)
 {
     return nmti_claim_vertex(
         s->claims, s->list,
-        (nmti_claim){nmti_corner_triangle(s->corners[i]), s->ring->vertex[i], tangent});
+        (nmti_corner_value){nmti_corner_triangle(s->corners[i]), s->ring->vertex[i], tangent});
 }
 
 NMTI_INLINE nmti_vec4 tangent_of(const star *s, nmti_vec3 sum, uint32_t kind)
@@ -204,7 +204,7 @@ static void grow_fan(const nmti_ring *ring, uint32_t seed)
     ring->z[seed] = sum.z;
 }
 
-static bool is_in_quad(const nmti_shape *shape, uint32_t corner)
+static bool is_in_quad(const nmti_geometry *shape, uint32_t corner)
 {
     return nmti_face_triangles(shape, nmti_face_start(shape, nmti_corner_triangle(corner))) == 2;
 }

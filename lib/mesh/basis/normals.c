@@ -9,7 +9,7 @@
 const char *const nmt_normals_names[] = {"keep", "angle", "area", "area-angle", "flat", NULL};
 
 typedef struct smoother {
-    nmti_shape shape;
+    nmti_geometry shape;
     nmti_smoothing smoothing;
     float least_cosine;
     nmti_vec4 *faces; /* for each triangle, its face's unit normal and area; or zero */
@@ -18,7 +18,7 @@ typedef struct smoother {
     nmti_claims claims;
 } smoother;
 
-float nmti_corner_angle(const nmti_shape *shape, size_t triangle, unsigned k)
+float nmti_corner_angle(const nmti_geometry *shape, size_t triangle, unsigned k)
 {
     const uint32_t *corner = shape->indices + 3 * triangle;
     const nmti_vec3 *p = shape->positions, none = {0};
@@ -46,7 +46,7 @@ static void measure_faces(void *self, size_t begin, size_t end, int worker)
 }
 
 /* How many of a face's triangles have this vertex. */
-static float times_in_face(const nmti_shape *shape, size_t triangle, uint32_t vertex)
+static float times_in_face(const nmti_geometry *shape, size_t triangle, uint32_t vertex)
 {
     size_t start = nmti_face_start(shape, triangle), times = 0;
     for (size_t c = 3 * start; c < 3 * (start + nmti_face_triangles(shape, start)); c++)
@@ -157,8 +157,9 @@ static void settle_star(smoother *s, size_t list, const nmti_ring *ring, const u
         if (ring->kind[i] != 0)
             normal = nmti_unit_or(nmti_ring_share(ring, ring->group[i]), normal);
         if (nmti_dot(normal, normal) > 0)
-            nmti_claim_vertex(&s->claims, list,
-                              (nmti_claim){triangle, ring->vertex[i], nmti_with_w(normal, 1)});
+            nmti_claim_vertex(
+                &s->claims, list,
+                (nmti_corner_value){triangle, ring->vertex[i], nmti_with_w(normal, 1)});
     }
 }
 
@@ -174,7 +175,7 @@ static void settle_range(void *self, size_t begin, size_t end, int worker)
     }
 }
 
-bool nmti_make_normals(nmti_task *task, const nmti_shape *shape, nmti_smoothing smoothing,
+bool nmti_make_normals(nmti_task *task, const nmti_geometry *shape, nmti_smoothing smoothing,
                        nmti_split *normals)
 {
     smoother s = {.shape = *shape, .smoothing = smoothing};

@@ -43,14 +43,14 @@ static void join_group(member *members, const nmti_vec4 *tangents, uint32_t vert
     *sum = nmti_add(*sum, nmti_scale(nmti_xyz(tangents[vertex]), m->sign * m->weight));
 }
 
-static uint32_t source_of(const nmti_shape *shape, const nmti_split *split, uint32_t vertex)
+static uint32_t source_of(const nmti_geometry *shape, const nmti_split *split, uint32_t vertex)
 {
     return vertex < shape->vertex_count ? vertex : split->sources[vertex - shape->vertex_count];
 }
 
-bool nmti_smooth_seams(nmti_task *task, const nmti_shape *shape, nmti_split *tangents)
+bool nmti_smooth_seams(nmti_task *task, const nmti_geometry *shape, nmti_split *tangents)
 {
-    nmti_shape without_uvs = *shape;
+    nmti_geometry without_uvs = *shape;
     without_uvs.uvs = NULL;
     uint32_t *points = nmti_weld(task, &without_uvs);
     member *members = nmti_alloc(task, tangents->vertex_count, sizeof *members);

@@ -8,7 +8,7 @@
 #define RING_SLACK 64
 #define LARGEST_UNSORTED_STAR 32
 
-static void list_corners(const nmti_shape *shape, nmti_stars stars)
+static void list_corners(const nmti_geometry *shape, nmti_stars stars)
 {
     const uint32_t *indices = shape->indices;
     size_t triangle_count = shape->triangle_count, vertex_count = shape->vertex_count;
@@ -28,7 +28,7 @@ static void list_corners(const nmti_shape *shape, nmti_stars stars)
 }
 
 typedef struct building {
-    const nmti_shape *shape;
+    const nmti_geometry *shape;
     nmti_stars stars;
     nmti_range_fn *face_work;
     void *self;
@@ -45,7 +45,7 @@ static void build_range(void *self, size_t begin, size_t end, int worker)
         b->face_work(b->self, begin - list_end, end - list_end, worker);
 }
 
-bool nmti_stars_build(nmti_task *task, const nmti_shape *shape, nmti_range_fn *face_work,
+bool nmti_stars_build(nmti_task *task, const nmti_geometry *shape, nmti_range_fn *face_work,
                       void *self, nmti_stars *stars)
 {
     size_t count = shape->triangle_count;

@@ -28,11 +28,11 @@ typedef struct nmti_stars {
 } nmti_stars;
 
 /* Listing corners keeps one thread busy, so the others are given `face_work` on the triangles. */
-bool nmti_stars_build(nmti_task *task, const nmti_shape *shape, nmti_range_fn *face_work,
+bool nmti_stars_build(nmti_task *task, const nmti_geometry *shape, nmti_range_fn *face_work,
                       void *self, nmti_stars *stars);
 void nmti_stars_release(nmti_task *task, nmti_stars *stars);
 
-static inline size_t nmti_star_ranges(const nmti_shape *shape)
+static inline size_t nmti_star_ranges(const nmti_geometry *shape)
 {
     return shape->vertex_count / NMTI_STARS_PER_RANGE + 1;
 }

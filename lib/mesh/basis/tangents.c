@@ -10,7 +10,7 @@ nmti_vec4 nmti_any_tangent(nmti_vec3 normal, float w)
     return nmti_with_w(nmti_unit_or(nmti_flatten(axis, normal), axis), w);
 }
 
-bool nmti_make_tangents(nmti_task *task, const nmti_shape *shape, nmt_tangents basis,
+bool nmti_make_tangents(nmti_task *task, const nmti_geometry *shape, nmt_tangents basis,
                         nmti_split *tangents)
 {
     nmti_claims claims;

@@ -7,11 +7,11 @@
 #include <float.h>
 
 /* Each begins `claims`, and leaves unclaimed the vertices that no usable triangle touches. */
-bool nmti_claim_mikktspace(nmti_claims *claims, nmti_task *task, const nmti_shape *shape);
-bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_shape *shape);
+bool nmti_claim_mikktspace(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape);
+bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape);
 
 /* Averages tangents across UV seams, where position and normal are shared. */
-bool nmti_smooth_seams(nmti_task *task, const nmti_shape *shape, nmti_split *tangents);
+bool nmti_smooth_seams(nmti_task *task, const nmti_geometry *shape, nmti_split *tangents);
 
 /* For where the UVs say nothing: the reference's +X, as far as the normal allows. */
 nmti_vec4 nmti_any_tangent(nmti_vec3 normal, float w);

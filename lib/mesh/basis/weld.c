@@ -11,7 +11,7 @@
 /* An open-addressed table that threads fill together. A slot holds a vertex plus one, under as many
  * bits of its hash as there is room for: most mismatches then cost no look at the vertex. */
 typedef struct welding {
-    nmti_shape shape;
+    nmti_geometry shape;
     uint32_t *slots, *welded;
     uint32_t slot_mask, vertex_mask;
 } welding;
@@ -26,14 +26,14 @@ static inline uint64_t mix(uint64_t hash, float a, float b)
     return hash ^ hash >> 32;
 }
 
-static inline uint64_t hash_of(const nmti_shape *shape, size_t v)
+static inline uint64_t hash_of(const nmti_geometry *shape, size_t v)
 {
     nmti_vec3 p = shape->positions[v], n = shape->normals ? shape->normals[v] : (nmti_vec3){0};
     nmti_vec2 uv = shape->uvs ? shape->uvs[v] : (nmti_vec2){0};
     return mix(mix(mix(mix(0, p.x, p.y), p.z, n.x), n.y, n.z), uv.x, uv.y) * MIXER;
 }
 
-static inline bool same_vertex(const nmti_shape *shape, size_t a, size_t b)
+static inline bool same_vertex(const nmti_geometry *shape, size_t a, size_t b)
 {
     const nmti_vec2 *uv = shape->uvs;
     return nmti_same(shape->positions[a], shape->positions[b]) &&
@@ -84,7 +84,7 @@ static void weld_range(void *self, size_t begin, size_t end, int worker)
     }
 }
 
-uint32_t *nmti_weld(nmti_task *task, const nmti_shape *shape)
+uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *shape)
 {
     size_t count = shape->vertex_count, above = 1;
     while (above <= count)

@@ -6,6 +6,6 @@
 
 /* For each vertex, the first with the same position, and the same normal and UV if the shape has
  * those. */
-uint32_t *nmti_weld(nmti_task *task, const nmti_shape *shape);
+uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *shape);
 
 #endif

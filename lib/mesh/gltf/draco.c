@@ -172,7 +172,7 @@ static bool decode_pass(decoding *d)
     json_t *stand_in = make_stand_in(d);
     char *text = stand_in ? json_dumps(stand_in, JSON_COMPACT) : NULL;
     if (!text)
-        return nmti_fail(d->model->task, NMT_ERR_MEMORY, "out of memory");
+        return nmti_out_of_memory(d->model->task);
     json_object_clear(stand_in);
     const struct aiScene *scene =
         ASSIMP(aiImportFileFromMemory)(text, (unsigned)strlen(text), 0, "gltf");

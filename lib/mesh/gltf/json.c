@@ -113,7 +113,7 @@ bool nmti_gltf_walk_references(nmti_model *model, const char *list, nmti_visit_f
 
 static bool out_of_memory(nmti_task *task)
 {
-    return nmti_fail(task, NMT_ERR_MEMORY, "out of memory");
+    return nmti_out_of_memory(task);
 }
 
 static void release_json(void *value)

@@ -1,13 +1,12 @@
 #include "mesh/gltf/links.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "mesh/files.h"
 #include "mesh/gltf/edit.h"
 #include "mesh/texture.h"
 
-#include <dirent.h>
 #include <string.h>
-#include <strings.h>
 
 #define LONGEST_SUFFIX 100
 
@@ -25,7 +24,8 @@ static bool holds_string(nmti_bytes json, const char *text)
 {
     size_t length = strlen(text);
     const uint8_t *end = json.data + json.size;
-    for (const uint8_t *at = json.data; (at = memmem(at, (size_t)(end - at), text, length)); at++)
+    for (const uint8_t *at = json.data;
+         (at = nmti_find_bytes(at, (size_t)(end - at), text, length)); at++)
         if (at > json.data && (at[-1] == '"' || at[-1] == '/') && at + length < end &&
             at[length] == '"')
             return true;
@@ -34,15 +34,31 @@ static bool holds_string(nmti_bytes json, const char *text)
 
 static bool refers_to(nmti_task *task, const char *model, const char *name, const char *uri)
 {
-    struct stat file;
-    if (!model || stat(model, &file) != 0)
+    if (!model)
         return false;
-    size_t size = NMTI_MIN((size_t)file.st_size, NEIGHBOUR_BYTES_READ);
+    size_t size = (size_t)NMTI_MIN(nmti_inspect(task, model, true).size, NEIGHBOUR_BYTES_READ);
     uint8_t *head = nmti_alloc(task, size, 1);
-    nmti_bytes json = {head, head ? nmti_input_peek(model, head, size) : 0};
+    nmti_bytes json = {head, head ? nmti_input_peek(task, model, head, size) : 0};
     bool found = head && (holds_string(json, name) || holds_string(json, uri));
     nmti_free(task, head);
     return found;
+}
+
+typedef struct neighbours {
+    nmti_task *task;
+    const char *folder, *own, *name, *uri;
+    size_t seen;
+    bool needed;
+} neighbours;
+
+static bool read_neighbour(void *self, const char *other)
+{
+    neighbours *n = self;
+    if (nmti_equal_nocase(nmti_path_extension(other), "gltf") && strcmp(other, n->own) != 0 &&
+        (n->seen++ < NEIGHBOURS_READ || strncmp(other, n->own, (size_t)stem_length(n->own)) == 0))
+        n->needed =
+            refers_to(n->task, nmti_format(n->task, "%s/%s", n->folder, other), n->name, n->uri);
+    return !n->needed;
 }
 
 /* Variants of a model often share one buffer, and would be ruined by new content in it. In a large
@@ -50,32 +66,22 @@ static bool refers_to(nmti_task *task, const char *model, const char *name, cons
 static bool neighbour_needs(const nmti_links *links, const char *name, const char *uri)
 {
     nmti_task *task = links->model->task;
-    const char *own = nmti_path_name(links->output);
-    const char *folder = nmti_path_folder(task, links->output);
-    DIR *listing = folder ? opendir(folder) : NULL;
-    if (!listing)
-        return false;
-    bool needed = false;
-    size_t seen = 0;
-    for (const struct dirent *entry; !needed && (entry = readdir(listing));) {
-        const char *other = entry->d_name;
-        if (strcasecmp(nmti_path_extension(other), "gltf") == 0 && strcmp(other, own) != 0 &&
-            (seen++ < NEIGHBOURS_READ || strncmp(other, own, (size_t)stem_length(own)) == 0))
-            needed = refers_to(task, nmti_format(task, "%s/%s", folder, other), name, uri);
-    }
-    closedir(listing);
-    return needed;
+    neighbours n = {
+        task, nmti_path_folder(task, links->output), nmti_path_name(links->output), name, uri, 0,
+        false};
+    if (n.folder)
+        nmti_list_folder(task, n.folder, read_neighbour, &n);
+    return n.needed;
 }
 
 /* A link is never followed: one that came with a downloaded model could lead anywhere. */
 static bool is_free(const nmti_links *links, const char *path, const char *uri, bool may_be_input)
 {
-    struct stat file;
+    nmti_file_info file = nmti_inspect(links->model->task, path, false);
     return !json_object_get(links->taken, uri) &&
-           (lstat(path, &file) != 0 ||
-            (S_ISREG(file.st_mode) &&
-             (may_be_input || !nmti_input_path_of(links->model->task, &file)) &&
-             !neighbour_needs(links, nmti_path_name(path), uri)));
+           (!file.type || (file.type == NMTI_FILE_REGULAR &&
+                           (may_be_input || !nmti_input_path_of(links->model->task, file)) &&
+                           !neighbour_needs(links, nmti_path_name(path), uri)));
 }
 
 nmti_output *nmti_links_add(nmti_links *links, json_t *owner, const char *suffix,
@@ -101,7 +107,7 @@ nmti_output *nmti_links_add(nmti_links *links, json_t *owner, const char *suffix
 static bool names_a_file(const char *uri)
 {
     return *uri && !nmti_is_data_uri(uri) &&
-           (!strstr(uri, "://") || strncasecmp(uri, "file:", strlen("file:")) == 0);
+           (!strstr(uri, "://") || nmti_starts_nocase(uri, "file:"));
 }
 
 /* A URI that is right as it stands is left, even if a folder on its way is a link. */
@@ -201,7 +207,7 @@ static bool write_image(nmti_links *links, json_t *image, nmti_bytes content)
     nmti_output *output =
         suffix ? nmti_links_add(links, image, suffix, nmti_image_type_of(content)->extension, false)
                : NULL;
-    return output && nmti_write(output, content.data, content.size);
+    return output && nmti_write(output, content.data, content.size) && nmti_output_finish(output);
 }
 
 bool nmti_links_update(nmti_links *links)

@@ -97,10 +97,9 @@ static bool read_buffer_file(nmti_model *model, const char *uri, const char *roo
         return nmti_fail(task, NMT_ERR_INPUT, "its buffer %s is missing; put it beside the model",
                          uri);
     if (!nmti_file_is_allowed(task, path, model->path, root))
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "its buffer %s is outside the model's folder; to allow that, give --root "
-                         "and a folder that holds it",
-                         uri);
+        return nmti_refuse(task, NMT_ERR_INPUT,
+                           NMTI_TRY(NMTI_ADD(ROOT, NULL, "with a folder that holds it")),
+                           "its buffer %s is outside the model's folder", uri);
     nmti_input input;
     if (!nmti_input_open(task, path, &input))
         return nmti_blame(task, path);

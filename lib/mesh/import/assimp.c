@@ -4,6 +4,7 @@
 
 #include "base/endian.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "mesh/assimp_library.h"
 #include "mesh/import/assimp_files.h"
 #include "mesh/import/ply.h"
@@ -31,14 +32,14 @@ bool nmti_assimp_reads_extension(const char *extension)
         "mdc", "mdl", "mesh", "md5mesh", "ms3d",   "ndo", "nff", "off", "ogex",  "ply", "pmx",
         "q3o", "q3s", "sib",  "smd",     "stl",    "x",   "x3d", "xgl", "zae",   "zgl"};
     for (size_t i = 0; i < NMTI_COUNT(known); i++)
-        if (strcasecmp(extension, known[i]) == 0)
+        if (nmti_equal_nocase(extension, known[i]))
             return true;
     return false;
 }
 
 static bool holds(nmti_bytes file, const char *text)
 {
-    return memmem(file.data, file.size, text, strlen(text));
+    return nmti_find_bytes(file.data, file.size, text, strlen(text));
 }
 
 /* What Assimp drops without a word. */
@@ -99,8 +100,8 @@ static const struct aiScene *read_scene(nmti_assimp_files *files)
 {
     nmti_task *task = files->doc->task;
     const char *path = files->doc->model->path, *extension = nmti_path_extension(path);
-    bool ours = strcasecmp(extension, "obj") == 0 || strcasecmp(extension, "glb") == 0 ||
-                strcasecmp(extension, "gltf") == 0;
+    bool ours = nmti_equal_nocase(extension, "obj") || nmti_equal_nocase(extension, "glb") ||
+                nmti_equal_nocase(extension, "gltf");
     const struct aiScene *scene = ours ? NULL : read_as(files, nmti_path_name(path));
     char *reason = scene || ours ? NULL : nmti_format(task, "%s", ASSIMP(aiGetErrorString)());
     if (!scene && nmti_running(task))

@@ -100,7 +100,7 @@ void nmti_document_remember(nmti_document *doc, const char *topic, const char *k
     if (!json_object_get(doc->known, topic))
         nmti_gltf_set(doc->task, doc->known, topic, json_object());
     if (json_object_set_new_nocheck(json_object_get(doc->known, topic), key, json_integer(index)))
-        nmti_fail(doc->task, NMT_ERR_MEMORY, "out of memory");
+        nmti_out_of_memory(doc->task);
 }
 
 bool nmti_document_recall(nmti_document *doc, const char *topic, const char *key, int *index)
@@ -134,9 +134,9 @@ bool nmti_document_open_part(nmti_document *doc, const char *path, nmti_bytes *b
 {
     nmti_input file;
     if (!nmti_file_is_allowed(doc->task, path, doc->model->path, doc->opts.root))
-        return nmti_fail(
-            doc->task, NMT_ERR_INPUT,
-            "%s is outside the model's folder; give --root with a folder that holds it", path);
+        return nmti_refuse(doc->task, NMT_ERR_INPUT,
+                           NMTI_TRY(NMTI_ADD(ROOT, NULL, "with a folder that holds it")),
+                           "%s is outside the model's folder", path);
     if (!nmti_input_open(doc->task, path, &file))
         return nmti_blame(doc->task, path);
     *bytes = file.bytes;
@@ -146,9 +146,9 @@ bool nmti_document_open_part(nmti_document *doc, const char *path, nmti_bytes *b
 bool nmti_document_lose(nmti_document *doc, const char *what)
 {
     if (!doc->opts.allow_loss && !doc->opts.geometry_only)
-        return nmti_fail(doc->task, NMT_ERR_LOSS,
-                         "%s cannot be carried into glTF; give --allow-loss to go on without",
-                         what);
+        return nmti_refuse(doc->task, NMT_ERR_LOSS,
+                           NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to go on without")),
+                           "%s cannot be carried into glTF", what);
     if (nmti_document_once(doc, what))
         nmti_warn(doc->task, "left out: %s", what);
     return true;

@@ -1,13 +1,14 @@
 #include "mesh/import/import.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "mesh/import/assimp.h"
 #include "mesh/import/obj.h"
 
 bool nmti_can_import(const char *path)
 {
     const char *extension = nmti_path_extension(path);
-    return strcasecmp(extension, "obj") == 0 || nmti_assimp_reads_extension(extension);
+    return nmti_equal_nocase(extension, "obj") || nmti_assimp_reads_extension(extension);
 }
 
 bool nmti_model_import(nmti_model *model, nmti_input file, const nmti_model_opts *opts)

@@ -227,7 +227,7 @@ static bool read_library(nmti_mtl *mtl, const char *path)
     if (nmti_document_open_part(doc, path, &file))
         return nmti_mtl_parse(mtl, file, path);
     nmt_error cause = doc->task->error;
-    if (!doc->opts.geometry_only || !nmti_forgive(doc->task))
+    if (!doc->opts.geometry_only || !nmti_clear_error(doc->task))
         return false;
     nmti_warn(doc->task, "materials are not read: %s", cause.message);
     return true;

@@ -1,6 +1,7 @@
 #include "mesh/import/obj.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/threads.h"
 #include "mesh/import/mtl.h"
 #include "mesh/import/obj_parse.h"
@@ -16,7 +17,7 @@
 /* Consecutive elements that are alike in everything. */
 typedef struct run {
     int object, material;
-    nmti_shape shape;
+    nmti_topology shape;
     uint32_t smoothing_group;
     size_t begin, end;
 } run;
@@ -46,7 +47,7 @@ bool nmti_obj_recognise(nmti_task *task, nmti_text text, const char *path)
         known += statement < NMTI_OBJ_IGNORED;
         unknown += statement == NMTI_OBJ_UNKNOWN;
     }
-    if (strcasecmp(nmti_path_extension(path), "obj") == 0)
+    if (nmti_equal_nocase(nmti_path_extension(path), "obj"))
         return positions > 0 || known >= unknown;
     return positions > 0 && known > 2 * unknown;
 }
@@ -287,7 +288,7 @@ static bool make_point_cloud(nmti_task *task, nmti_obj *obj)
     obj->corners = nmti_alloc(task, count, sizeof *obj->corners);
     if (!nmti_running(task))
         return false;
-    obj->shapes[0] = NMTI_SHAPE_POINTS;
+    obj->shapes[0] = NMTI_POINTS;
     obj->element_starts[1] = count;
     for (uint32_t i = 1; i <= count; i++)
         obj->corners[i - 1] = (nmti_obj_corner){i, obj->uv_count == count ? i : 0,

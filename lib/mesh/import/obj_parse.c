@@ -219,9 +219,9 @@ static const char *read_element(parser *p, chunk *c, const char **at, nmti_obj_s
     size_t element = c->tally[ELEMENTS]++;
     c->tally[CORNERS] += count;
     p->obj->element_starts[element + 1] = (uint32_t)c->tally[CORNERS];
-    p->obj->shapes[element] = statement == NMTI_OBJ_POINT || count == 1  ? NMTI_SHAPE_POINTS
-                              : statement == NMTI_OBJ_LINE || count == 2 ? NMTI_SHAPE_LINES
-                                                                         : NMTI_SHAPE_POLYGONS;
+    p->obj->shapes[element] = statement == NMTI_OBJ_POINT || count == 1  ? NMTI_POINTS
+                              : statement == NMTI_OBJ_LINE || count == 2 ? NMTI_LINES
+                                                                         : NMTI_POLYGONS;
     return NULL;
 }
 

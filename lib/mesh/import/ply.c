@@ -1,5 +1,6 @@
 #include "mesh/import/ply.h"
 
+#include "base/text.h"
 #include "mesh/import/text.h"
 
 #include <stdlib.h>
@@ -135,7 +136,7 @@ bool nmti_ply_prepare(nmti_task *task, nmti_bytes *file)
     const char *begin = (const char *)file->data, *end = begin + file->size;
     if (file->size < sizeof "ply" || !nmti_word_is(begin, "ply"))
         return true;
-    const char *last = memmem(begin, file->size, HEADER_END, strlen(HEADER_END));
+    const char *last = nmti_find_bytes(begin, file->size, HEADER_END, strlen(HEADER_END));
     const char *line_end = last ? memchr(last + 1, '\n', (size_t)(end - last - 1)) : NULL;
     if (!line_end)
         return nmti_fail(task, NMT_ERR_INPUT, "is cut short in its header; export the model again");

@@ -5,15 +5,15 @@
 #include "mesh/import/material.h"
 
 /* The values are glTF's modes. */
-typedef enum nmti_shape {
-    NMTI_SHAPE_POINTS = 0,
-    NMTI_SHAPE_LINES = 1, /* each face is a run of connected lines */
-    NMTI_SHAPE_POLYGONS = 4,
-} nmti_shape;
+typedef enum nmti_topology {
+    NMTI_POINTS = 0,
+    NMTI_LINES = 1, /* each face is a run of connected lines */
+    NMTI_POLYGONS = 4,
+} nmti_topology;
 
 /* The document takes over the vertex arrays, and mends them in place. */
 typedef struct nmti_source_primitive {
-    nmti_shape shape;
+    nmti_topology shape;
     size_t face_count;
     const uint32_t *face_starts; /* into `corners`, with one more for the end */
     const uint32_t *corners;

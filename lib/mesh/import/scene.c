@@ -12,7 +12,7 @@ nmti_affine nmti_scene_affine(const struct aiMatrix4x4 *m)
                          {m->a4, m->b4, m->c4}};
 }
 
-bool nmti_scene_find_node(const nmti_scene *scene, const char *name, int *index)
+bool nmti_scene_find_node(const nmti_assimp_scene *scene, const char *name, int *index)
 {
     return nmti_document_recall(scene->doc, "nodes", name, index);
 }
@@ -25,7 +25,7 @@ static void set_unless_default(nmti_document *doc, json_t *node, const char *key
                              count);
 }
 
-static int add_posed_node(nmti_scene *scene, int parent, nmti_pose pose)
+static int add_posed_node(nmti_assimp_scene *scene, int parent, nmti_pose pose)
 {
     nmti_document *doc = scene->doc;
     nmti_scene_node *nodes = nmti_reserve(doc->task, scene->nodes, &scene->node_capacity,
@@ -48,8 +48,8 @@ static int add_posed_node(nmti_scene *scene, int parent, nmti_pose pose)
     return index;
 }
 
-int nmti_scene_add_node(nmti_scene *scene, int parent, const char *name, nmti_affine transform,
-                        bool animated)
+int nmti_scene_add_node(nmti_assimp_scene *scene, int parent, const char *name,
+                        nmti_affine transform, bool animated)
 {
     nmti_pose poses[2];
     int count = nmti_split_into_poses(transform, poses), index = parent;
@@ -63,7 +63,7 @@ int nmti_scene_add_node(nmti_scene *scene, int parent, const char *name, nmti_af
     return index;
 }
 
-static bool is_animated(const nmti_scene *scene, const struct aiNode *node)
+static bool is_animated(const nmti_assimp_scene *scene, const struct aiNode *node)
 {
     int unused;
     return nmti_document_recall(scene->doc, "animated", node->mName.data, &unused);
@@ -71,7 +71,7 @@ static bool is_animated(const nmti_scene *scene, const struct aiNode *node)
 
 /* A helper that never moves is folded into the next node of its chain. For a node with keys of its
  * own that is a must: Assimp has put the helpers' transforms into those keys as well. */
-static bool folds_into_child(const nmti_scene *scene, const struct aiNode *node)
+static bool folds_into_child(const nmti_assimp_scene *scene, const struct aiNode *node)
 {
     if (!scene->is_fbx || node->mNumChildren != 1 || is_animated(scene, node))
         return false;
@@ -80,7 +80,8 @@ static bool folds_into_child(const nmti_scene *scene, const struct aiNode *node)
            !(nmti_fbx_is_helper(child) && is_animated(scene, child));
 }
 
-static bool add_tree(nmti_scene *scene, int parent, const struct aiNode *node, nmti_affine before)
+static bool add_tree(nmti_assimp_scene *scene, int parent, const struct aiNode *node,
+                     nmti_affine before)
 {
     nmti_affine transform = nmti_affine_mul(before, nmti_scene_affine(&node->mTransformation));
     if (folds_into_child(scene, node))
@@ -109,7 +110,7 @@ static bool says(const struct aiScene *source, const char *key, const char *word
 }
 
 /* Assimp turns most formats upright at the root by itself. */
-static bool add_hierarchy(nmti_scene *scene)
+static bool add_hierarchy(nmti_assimp_scene *scene)
 {
     const struct aiScene *source = scene->source;
     for (unsigned a = 0; a < source->mNumAnimations; a++)
@@ -125,10 +126,10 @@ static bool add_hierarchy(nmti_scene *scene)
 
 bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source)
 {
-    nmti_scene scene = {.doc = doc,
-                        .source = source,
-                        .is_fbx = says(source, FORMAT_KEY, "FBX"),
-                        .from_blender = says(source, GENERATOR_KEY, "Blender")};
+    nmti_assimp_scene scene = {.doc = doc,
+                               .source = source,
+                               .is_fbx = says(source, FORMAT_KEY, "FBX"),
+                               .from_blender = says(source, GENERATOR_KEY, "Blender")};
     if (!source->mRootNode ||
         source->mNumMeshes + source->mNumAnimations + source->mNumCameras + source->mNumLights == 0)
         return nmti_fail(doc->task, NMT_ERR_INPUT, "has no geometry; export the model again");

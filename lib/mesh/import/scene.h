@@ -13,14 +13,14 @@ typedef struct nmti_scene_node {
     size_t target_count;         /* of its mesh */
 } nmti_scene_node;
 
-typedef struct nmti_scene {
+typedef struct nmti_assimp_scene {
     nmti_document *doc;
     const struct aiScene *source;
     bool is_fbx, from_blender;
     nmti_material *materials;
     nmti_scene_node *nodes;
     size_t node_count, node_capacity;
-} nmti_scene;
+} nmti_assimp_scene;
 
 /* The joints of one node's meshes. */
 typedef struct nmti_skin {
@@ -40,11 +40,11 @@ typedef struct nmti_influences {
 bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source);
 
 /* scene.c */
-bool nmti_scene_find_node(const nmti_scene *scene, const char *name, int *index);
+bool nmti_scene_find_node(const nmti_assimp_scene *scene, const char *name, int *index);
 /* `parent` is negative for the root. Gives the index of the node that has the whole transform:
  * shear takes two nodes. Keys replace one node's pose, so an animated node rests without shear. */
-int nmti_scene_add_node(nmti_scene *scene, int parent, const char *name, nmti_affine transform,
-                        bool animated);
+int nmti_scene_add_node(nmti_assimp_scene *scene, int parent, const char *name,
+                        nmti_affine transform, bool animated);
 nmti_affine nmti_scene_affine(const struct aiMatrix4x4 *matrix);
 
 /* scene_fbx.c: Assimp spells an FBX node with pivots as a chain of helpers above it. */
@@ -55,17 +55,17 @@ nmti_affine nmti_fbx_helpers(const struct aiNode *node, const char *kind);
 bool nmti_fbx_is_helper(const struct aiNode *node);
 
 /* scene_material.c */
-bool nmti_scene_read_materials(nmti_scene *scene);
+bool nmti_scene_read_materials(nmti_assimp_scene *scene);
 
 /* scene_mesh.c */
-bool nmti_scene_add_mesh(nmti_scene *scene, int node);
+bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node);
 
 /* scene_skin.c */
-bool nmti_skin_bind(nmti_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
+bool nmti_skin_bind(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
                     nmti_influences *influences);
-bool nmti_skin_finish(nmti_scene *scene, const nmti_skin *skin);
+bool nmti_skin_finish(nmti_assimp_scene *scene, const nmti_skin *skin);
 
 /* scene_animation.c */
-bool nmti_scene_add_animations(nmti_scene *scene);
+bool nmti_scene_add_animations(nmti_assimp_scene *scene);
 
 #endif

@@ -6,7 +6,7 @@
 #define USUAL_TICKS_PER_SECOND 25 /* for formats that do not say */
 
 typedef struct clip {
-    nmti_scene *scene;
+    nmti_assimp_scene *scene;
     nmti_task *task;
     json_t *json;
     unsigned number;
@@ -93,7 +93,7 @@ static bool add_vectors(const clip *c, int node, const char *path, keys k)
 }
 
 /* Assimp's FBX keys hold a post-rotation where its inverse belongs; the helper has the inverse. */
-static nmti_vec4 rotation_repair(const nmti_scene *scene, int node)
+static nmti_vec4 rotation_repair(const nmti_assimp_scene *scene, int node)
 {
     const struct aiNode *source = scene->nodes[node].source;
     if (!scene->is_fbx || nmti_fbx_is_helper(source))
@@ -151,7 +151,7 @@ static void fill_weights(const struct aiMeshMorphAnim *channel, size_t targets, 
 }
 
 /* An FBX channel with in-between shapes is several targets, which Assimp's keys do not count. */
-static bool has_in_betweens(const nmti_scene *scene, const struct aiNode *node)
+static bool has_in_betweens(const nmti_assimp_scene *scene, const struct aiNode *node)
 {
     const struct aiMesh *mesh = scene->source->mMeshes[node->mMeshes[0]];
     for (unsigned i = 0; scene->is_fbx && i < mesh->mNumAnimMeshes; i++)
@@ -181,7 +181,7 @@ static bool add_morphing(const clip *c, const struct aiMeshMorphAnim *channel)
                        nmti_float_array(weights, count, 1));
 }
 
-static bool add_clip(nmti_scene *scene, unsigned number)
+static bool add_clip(nmti_assimp_scene *scene, unsigned number)
 {
     nmti_document *doc = scene->doc;
     const struct aiAnimation *source = scene->source->mAnimations[number];
@@ -202,7 +202,7 @@ static bool add_clip(nmti_scene *scene, unsigned number)
     return nmti_running(doc->task);
 }
 
-bool nmti_scene_add_animations(nmti_scene *scene)
+bool nmti_scene_add_animations(nmti_assimp_scene *scene)
 {
     for (unsigned i = 0; i < scene->source->mNumAnimations; i++)
         if (!add_clip(scene, i))

@@ -81,7 +81,7 @@ static nmti_wrap wrap_of(int mode)
 }
 
 /* Assimp turns about the middle of the image, and passes FBX's degrees on as they are. */
-static void read_transform(const nmti_scene *scene, const struct aiMaterial *material,
+static void read_transform(const nmti_assimp_scene *scene, const struct aiMaterial *material,
                            unsigned type, nmti_source_texture *texture)
 {
     float t[5];
@@ -94,8 +94,8 @@ static void read_transform(const nmti_scene *scene, const struct aiMaterial *mat
     texture->scale = (nmti_vec2){t[2], t[3]};
 }
 
-static void read_texture(const nmti_scene *scene, const struct aiMaterial *material, unsigned type,
-                         nmti_source_texture *texture)
+static void read_texture(const nmti_assimp_scene *scene, const struct aiMaterial *material,
+                         unsigned type, nmti_source_texture *texture)
 {
     const char *name = read_text(scene->doc->task, material, AI_MATKEY_TEXTURE(type, 0));
     if (!name || texture->name)
@@ -114,7 +114,7 @@ static void read_texture(const nmti_scene *scene, const struct aiMaterial *mater
     read_transform(scene, material, type, texture);
 }
 
-static void read_material(const nmti_scene *scene, const struct aiMaterial *source,
+static void read_material(const nmti_assimp_scene *scene, const struct aiMaterial *source,
                           nmti_material *material)
 {
     *material = nmti_default_material(read_text(scene->doc->task, source, AI_MATKEY_NAME));
@@ -136,7 +136,7 @@ static void read_material(const nmti_scene *scene, const struct aiMaterial *sour
                     1);
 }
 
-bool nmti_scene_read_materials(nmti_scene *scene)
+bool nmti_scene_read_materials(nmti_assimp_scene *scene)
 {
     nmti_task *task = scene->doc->task;
     scene->materials = nmti_alloc(task, scene->source->mNumMaterials, sizeof *scene->materials);

@@ -16,10 +16,10 @@ typedef struct part {
     nmti_source_primitive source;
 } part;
 
-static bool has_shape(const struct aiFace *face, nmti_shape shape)
+static bool has_shape(const struct aiFace *face, nmti_topology shape)
 {
-    return shape == NMTI_SHAPE_POLYGONS ? face->mNumIndices > 2
-                                        : face->mNumIndices == (shape == NMTI_SHAPE_LINES ? 2 : 1);
+    return shape == NMTI_POLYGONS ? face->mNumIndices > 2
+                                  : face->mNumIndices == (shape == NMTI_LINES ? 2 : 1);
 }
 
 /* A mesh with no faces is a cloud of points. */
@@ -27,12 +27,12 @@ static bool collect_faces(part *p)
 {
     const struct aiMesh *mesh = p->mesh;
     bool cloud = !mesh->mNumFaces || !mesh->mFaces;
-    size_t faces = cloud && p->source.shape == NMTI_SHAPE_POINTS && mesh->mNumVertices > 0;
+    size_t faces = cloud && p->source.shape == NMTI_POINTS && mesh->mNumVertices > 0;
     p->corner_count = faces * mesh->mNumVertices;
     for (unsigned f = 0; !cloud && f < mesh->mNumFaces; f++)
         if (has_shape(&mesh->mFaces[f], p->source.shape))
             faces++, p->corner_count += mesh->mFaces[f].mNumIndices;
-    if (p->source.shape == NMTI_SHAPE_POLYGONS &&
+    if (p->source.shape == NMTI_POLYGONS &&
         !nmti_check_triangle_count(p->task, p->corner_count - 2 * faces))
         return false;
     uint32_t *start = nmti_zalloc(p->task, faces + 1, sizeof *start), corner = 0;
@@ -79,7 +79,7 @@ static bool tell_apart(part *p, const void *array, size_t item_size)
 static bool join_corners(part *p)
 {
     const struct aiMesh *m = p->mesh;
-    if (p->corner_count > m->mNumVertices || p->source.shape == NMTI_SHAPE_POINTS)
+    if (p->corner_count > m->mNumVertices || p->source.shape == NMTI_POINTS)
         return nmti_weld_keys(p->task, p->sources, 1, p->corner_count, &p->welded);
     const size_t vector = sizeof(struct aiVector3D), influences = 4 * p->influences.sets;
     bool ok = tell_apart(p, m->mVertices, vector) && tell_apart(p, m->mNormals, vector) &&
@@ -122,7 +122,7 @@ static bool check_finite(const part *p, const nmti_vec3 *positions)
 static nmti_vec4 *gather_tangents(const part *p)
 {
     if (!p->source.normals || !p->mesh->mTangents || !p->mesh->mBitangents ||
-        p->source.shape != NMTI_SHAPE_POLYGONS)
+        p->source.shape != NMTI_POLYGONS)
         return NULL;
     const nmti_vec3 *t = gather_vectors(p, p->mesh->mTangents);
     const nmti_vec3 *b = gather_vectors(p, p->mesh->mBitangents);
@@ -207,7 +207,7 @@ static bool add_target(nmti_document *doc, const part *p, json_t *primitive, siz
     return true;
 }
 
-static bool add_part(nmti_scene *scene, part *p, size_t target_count)
+static bool add_part(nmti_assimp_scene *scene, part *p, size_t target_count)
 {
     if (!collect_faces(p))
         return false;
@@ -228,7 +228,8 @@ static bool add_part(nmti_scene *scene, part *p, size_t target_count)
 }
 
 /* Assimp reports a weight of 1 for every FBX shape, whatever the file says. */
-static void describe_targets(const nmti_scene *scene, json_t *json, const struct aiMesh *mesh)
+static void describe_targets(const nmti_assimp_scene *scene, json_t *json,
+                             const struct aiMesh *mesh)
 {
     nmti_document *doc = scene->doc;
     json_t *extras = json_object();
@@ -250,7 +251,8 @@ typedef struct survey {
     bool skinned;
 } survey;
 
-static const struct aiMesh *mesh_of(const nmti_scene *scene, const struct aiNode *node, unsigned i)
+static const struct aiMesh *mesh_of(const nmti_assimp_scene *scene, const struct aiNode *node,
+                                    unsigned i)
 {
     const struct aiScene *source = scene->source;
     const struct aiMesh *mesh =
@@ -262,7 +264,7 @@ static const struct aiMesh *mesh_of(const nmti_scene *scene, const struct aiNode
     return empty || (faces > 0 && face == faces) ? NULL : mesh;
 }
 
-static survey survey_meshes(const nmti_scene *scene, const struct aiNode *node)
+static survey survey_meshes(const nmti_assimp_scene *scene, const struct aiNode *node)
 {
     survey s = {0};
     bool deforms = !scene->doc->opts.geometry_only;
@@ -278,9 +280,9 @@ static survey survey_meshes(const nmti_scene *scene, const struct aiNode *node)
     return s;
 }
 
-static bool add_parts(nmti_scene *scene, int index, bool skinned)
+static bool add_parts(nmti_assimp_scene *scene, int index, bool skinned)
 {
-    static const nmti_shape shapes[] = {NMTI_SHAPE_POLYGONS, NMTI_SHAPE_LINES, NMTI_SHAPE_POINTS};
+    static const nmti_topology shapes[] = {NMTI_POLYGONS, NMTI_LINES, NMTI_POINTS};
     nmti_scene_node node = scene->nodes[index];
     nmti_skin skin = {.node = index};
     for (unsigned i = 0; i < node.source->mNumMeshes; i++) {
@@ -309,7 +311,7 @@ static char *instance_key(nmti_task *task, const struct aiNode *node)
     return key;
 }
 
-bool nmti_scene_add_mesh(nmti_scene *scene, int node)
+bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node)
 {
     nmti_document *doc = scene->doc;
     survey s = survey_meshes(scene, scene->nodes[node].source);

@@ -17,8 +17,8 @@ static bool same_bind(nmti_affine a, nmti_affine b)
 }
 
 /* A skin lists a node once, so a second bind pose for it goes to a child that follows it. */
-static bool find_joint(nmti_scene *scene, nmti_skin *skin, int node, nmti_affine inverse_bind,
-                       uint16_t *joint)
+static bool find_joint(nmti_assimp_scene *scene, nmti_skin *skin, int node,
+                       nmti_affine inverse_bind, uint16_t *joint)
 {
     nmti_task *task = scene->doc->task;
     size_t count = json_array_size(skin->joints);
@@ -43,8 +43,8 @@ static bool find_joint(nmti_scene *scene, nmti_skin *skin, int node, nmti_affine
 }
 
 /* FBX binds without either node's geometric transform, which Assimp makes part of the node. */
-static nmti_affine inverse_bind_of(const nmti_scene *scene, const nmti_skin *skin, int joint_node,
-                                   const struct aiBone *bone)
+static nmti_affine inverse_bind_of(const nmti_assimp_scene *scene, const nmti_skin *skin,
+                                   int joint_node, const struct aiBone *bone)
 {
     nmti_affine offset = nmti_scene_affine(&bone->mOffsetMatrix);
     if (!scene->is_fbx)
@@ -91,7 +91,7 @@ static void add_influence(nmti_influences *all, size_t vertex, uint16_t joint, f
     weights[slot] = weight;
 }
 
-static bool add_bone(nmti_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
+static bool add_bone(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
                      const struct aiBone *bone, nmti_influences *influences)
 {
     int node;
@@ -108,7 +108,8 @@ static bool add_bone(nmti_scene *scene, nmti_skin *skin, const struct aiMesh *me
 }
 
 /* glTF leaves no vertex unbound: those that no bone moves get a joint that follows the mesh. */
-static bool normalise(nmti_scene *scene, nmti_skin *skin, size_t vertex_count, nmti_influences *all)
+static bool normalise(nmti_assimp_scene *scene, nmti_skin *skin, size_t vertex_count,
+                      nmti_influences *all)
 {
     size_t width = 4 * all->sets;
     bool has_anchor = false;
@@ -132,7 +133,7 @@ static bool normalise(nmti_scene *scene, nmti_skin *skin, size_t vertex_count, n
     return true;
 }
 
-bool nmti_skin_bind(nmti_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
+bool nmti_skin_bind(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,
                     nmti_influences *influences)
 {
     if (!skin->joints)
@@ -145,7 +146,7 @@ bool nmti_skin_bind(nmti_scene *scene, nmti_skin *skin, const struct aiMesh *mes
     return normalise(scene, skin, mesh->mNumVertices, influences);
 }
 
-bool nmti_skin_finish(nmti_scene *scene, const nmti_skin *skin)
+bool nmti_skin_finish(nmti_assimp_scene *scene, const nmti_skin *skin)
 {
     nmti_document *doc = scene->doc;
     size_t count = json_array_size(skin->joints);

@@ -1,7 +1,7 @@
 #include "mesh/import/text.h"
 
-#include <errno.h>
-#include <iconv.h>
+#include "base/input.h"
+#include "platform/system.h"
 
 /* UTF-8 takes at most this many bytes for each byte of UTF-16 or Windows-1252. */
 #define UTF8_GROWTH 3
@@ -12,23 +12,12 @@
 static char *recode(nmti_task *task, const char *encoding, size_t unit, nmti_bytes from,
                     size_t *size, bool *exact)
 {
-    size_t room = from.size * UTF8_GROWTH;
-    char *text = nmti_zalloc(task, room + 1, 1);
-    iconv_t converter = text ? iconv_open("UTF-8", encoding) : NULL;
-    if (!text || (intptr_t)converter == -1) {
-        nmti_fail(task, NMT_ERR_MEMORY, "cannot convert from %s: %s", encoding, strerror(errno));
-        return NULL;
-    }
-    char *in = (char *)from.data, *out = text;
-    *exact = true;
-    while (iconv(converter, &in, &from.size, &out, &room) == (size_t)-1 && from.size >= unit) {
-        in += unit, from.size -= unit;
-        *out++ = '?', room--;
-        *exact = false;
-    }
-    iconv_close(converter);
-    *size = (size_t)(out - text);
-    return text;
+    char *text = nmti_zalloc(task, from.size + 1, UTF8_GROWTH);
+    *size = from.size * UTF8_GROWTH;
+    if (!text || nmti_os_to_utf8(encoding, unit, from.data, from.size, text, size, exact))
+        return text;
+    nmti_fail_errno(task, "cannot convert from", encoding);
+    return NULL;
 }
 
 static bool starts_with(nmti_bytes file, const char *mark)

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct nmti_text {
     const char *begin, *end;
@@ -66,7 +65,9 @@ static inline const char *nmti_next_word(const char *at)
 
 static inline const char *nmti_next_line(const char *at)
 {
-    return (const char *)rawmemchr(at, '\n') + 1;
+    while (*at++ != '\n')
+        continue;
+    return at;
 }
 
 static inline char nmti_lower_case(char c)

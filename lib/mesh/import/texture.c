@@ -22,7 +22,7 @@ static bool give_up(nmti_document *doc, nmti_source_image *image)
 {
     nmt_error cause = doc->task->error;
     image->picture = NULL;
-    if (nmti_forgive(doc->task))
+    if (nmti_clear_error(doc->task))
         nmti_warn(doc->task, "%s is left out: %s", image->name, cause.message);
     return false;
 }

@@ -29,14 +29,14 @@ typedef struct pollster {
     nmti_measure_tiles_fn *measure_tiles;
     float *last_slopes;        /* CARRIED_ROWS rows, each of p and q */
     float *rings[NMTI_SCALES]; /* from scale 1: its last NMTI_TILE_SIDE rows of cells */
-    nmti_tile *tiles;          /* one row */
+    nmti_curl_tile *tiles;     /* one row */
 } pollster;
 
 /* What a band leaves for the last step. */
 typedef struct band_result {
     float stripe[STRIPE_ROWS][NMTI_CELL_PLANES * STRIPE_PITCH];
-    float *halved;    /* a row of scale 1 for every two rows; the first spans the band's top edge */
-    nmti_tile *tiles; /* of scale 0 */
+    float *halved; /* a row of scale 1 for every two rows; the first spans the band's top edge */
+    nmti_curl_tile *tiles; /* of scale 0 */
 } band_result;
 
 static size_t pitch_at(const pollster *p, int scale)
@@ -122,7 +122,7 @@ static bool measure_band(void *self, const nmti_band *in, nmti_band *out, void *
     const pollster *p = self;
     band_result *result = out->handoff = scratch;
     result->halved = (float *)(result + 1);
-    result->tiles = (nmti_tile *)(result->halved + in->rows / 2 * row_floats(p, 1));
+    result->tiles = (nmti_curl_tile *)(result->halved + in->rows / 2 * row_floats(p, 1));
     for (uint32_t top = 0; top < in->rows; top += NMTI_TILE_SIDE)
         for (size_t x = 0; x < cells_across(p, 0); x += STRIPE_WIDTH)
             measure_stripe(p, in, top, x, result);
@@ -135,7 +135,7 @@ static size_t region_of(size_t tile, size_t tiles)
     return (2 * tile + 1) * NMTI_REGIONS / (2 * tiles);
 }
 
-static void add_votes(pollster *p, int scale, size_t tile_row, const nmti_tile *tiles)
+static void add_votes(pollster *p, int scale, size_t tile_row, const nmti_curl_tile *tiles)
 {
     nmti_scale_poll *poll = &p->poll.scales[scale];
     size_t count = tiles_across(p, scale), tile = 0;
@@ -145,7 +145,7 @@ static void add_votes(pollster *p, int scale, size_t tile_row, const nmti_tile *
         nmti_votes all = poll->regions[NMTI_ALL_TILES][first + region];
         nmti_votes safe = poll->regions[NMTI_SAFE_TILES][first + region];
         for (; (2 * tile + 1) * NMTI_REGIONS < 2 * count * (region + 1); tile++) {
-            nmti_tile t = tiles[tile];
+            nmti_curl_tile t = tiles[tile];
             float excess = fabsf(t.agreement) - CHANCE_AGREEMENT * t.twist;
             float size = 0.5f * (excess + fabsf(excess)) / (t.twist + HALF_VOTE_TWIST);
             float vote = copysignf(size, t.agreement);
@@ -224,7 +224,7 @@ nmti_poll *nmti_poll_stream(nmti_stream *stream)
     if (!p)
         return NULL;
     size_t per_row = row_floats(p, 1) * sizeof(float) / 2 +
-                     tiles_across(p, 0) * sizeof(nmti_tile) / NMTI_TILE_SIDE + 1;
+                     tiles_across(p, 0) * sizeof(nmti_curl_tile) / NMTI_TILE_SIDE + 1;
     const nmti_step steps[] = {
         {find_band_slopes, .self = p},
         {carry_slopes, .self = p, .ordered = true,

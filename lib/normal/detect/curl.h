@@ -22,7 +22,7 @@ typedef enum nmti_voters {
 
 typedef struct nmti_scale_poll {
     nmti_votes regions[2][NMTI_REGIONS * NMTI_REGIONS]; /* for each nmti_voters */
-    double twist, agreement;                            /* sums of nmti_tile's fields */
+    double twist, agreement;                            /* sums of nmti_curl_tile's fields */
     double grey_twist;
 } nmti_scale_poll;
 

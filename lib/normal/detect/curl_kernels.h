@@ -20,12 +20,12 @@ enum {
 #define NMTI_TILE_SIDE 8
 #define NMTI_TILE_ROWS (NMTI_TILE_SIDE - 1)
 
-typedef struct nmti_tile {
+typedef struct nmti_curl_tile {
     float twist;     /* how many of its cells have something to say */
     float agreement; /* from -twist for dx to twist for gl */
     bool safe;       /* see NMTI_SAFE_TILES */
     bool grey;       /* red and green move as one, as they do where JPEG has kept only luma */
-} nmti_tile;
+} nmti_curl_tile;
 
 /* Replaces X by p and Y by q. NaN marks a texel that is no vector. */
 typedef void nmti_find_slopes_fn(nmti_vectors vectors);
@@ -44,7 +44,7 @@ NMTI_DECLARE_KERNEL(nmti_halve_cells);
 
 /* Reads NMTI_TILE_ROWS rows of cells. Changes below `noise` count for little. */
 typedef void nmti_measure_tiles_fn(const float *cells, size_t pitch, float noise, size_t count,
-                                   nmti_tile *tiles);
+                                   nmti_curl_tile *tiles);
 NMTI_DECLARE_KERNEL(nmti_measure_tiles);
 
 #endif

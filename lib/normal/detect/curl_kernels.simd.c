@@ -113,7 +113,7 @@ NMTI_INLINE f32x8 sum_tiles(const float columns[RUN])
 }
 
 void NMTI_KERNEL(nmti_measure_tiles)(const float *cells, size_t pitch, float noise, size_t count,
-                                     nmti_tile *tiles)
+                                     nmti_curl_tile *tiles)
 {
     float sums[SUMS][RUN] = {{0}};
     for (size_t at = 0; at < count; at += NMTI_LANES) {
@@ -124,6 +124,6 @@ void NMTI_KERNEL(nmti_measure_tiles)(const float *cells, size_t pitch, float noi
         i32x8 safe = f32x8_abs(sum_tiles(sums[DIAGONAL])) < MOST_DIAGONAL * change;
         i32x8 grey = f32x8_abs(sum_tiles(sums[SHARED])) > LEAST_GREY * change;
         for (size_t i = 0; i < run; i++)
-            tiles[at + i] = (nmti_tile){twist[i], agreement[i], safe[i], grey[i]};
+            tiles[at + i] = (nmti_curl_tile){twist[i], agreement[i], safe[i], grey[i]};
     }
 }

@@ -1,0 +1,39 @@
+/* Groups of options that several tools have. */
+#include "options.h"
+
+#define FIELD(name) offsetof(nmt_output_opts, name)
+
+const cli_option cli_output_options[] = {
+    {"to", .type = &cli_engine, .offset = FIELD(to), .value = "gl|dx|ENGINE",
+     .help = "the convention to write: gl is green up, dx is green down"},
+    {"axes", .type = &cli_axes, .offset = FIELD(axes), .value = "MAP",
+     .help = "reorder and negate the axes: x,z,-y gives (in.x, in.z, -in.y)"},
+    {"to-encoding", .type = &cli_choice, .offset = FIELD(encoding), .choices = nmt_encoding_names,
+     .first_choice = NMT_ENCODING_RGB, .help = "how vectors are stored (default rgb)"},
+    {"bits", .type = &cli_number_choice, .offset = FIELD(bits),
+     .choices = (const char *const[]){"8", "16", "32", NULL},
+     .help = "bits for each sample (default: as the input); in EXR, 16 is half"},
+    {"drop-alpha", .type = &cli_flag, .offset = FIELD(drop_alpha), .help = "discard alpha"},
+    {"allow-loss", .type = &cli_flag, .offset = FIELD(allow_loss),
+     .help = "keep only the first image of an animation, array or cube map"},
+    {"compress", .type = &cli_either, .offset = FIELD(compress_best),
+     .choices = (const char *const[]){"fast", "best", NULL},
+     .help = "best is smaller, and much slower"},
+    {"codec", .type = &cli_choice, .offset = FIELD(codec), .choices = nmt_codec_names,
+     .first_choice = NMT_CODEC_BC5,
+     .help = "for DDS and KTX2 (default bc5); bc5s is signed, bc3 is DXT5nm"},
+    {"no-mips", .type = &cli_flag, .offset = FIELD(no_mips),
+     .help = "for DDS and KTX2: write the full size only"},
+    {0},
+};
+
+const cli_option cli_face_options[] = {
+    {"material", .type = &cli_text, .offset = offsetof(nmt_face_filter, material), .value = "NAME",
+     .help = "use only this material's faces"},
+    {"object", .type = &cli_text, .offset = offsetof(nmt_face_filter, object), .value = "NAME",
+     .help = "use only this object's faces"},
+    {"uv-set", .type = &cli_int, .offset = offsetof(nmt_face_filter, uv_set),
+     .given = CLI_GIVEN(offsetof(nmt_face_filter, has_uv_set)), .value = "N", .max = 255,
+     .help = "the UV set (default: the normal texture's)"},
+    {0},
+};

@@ -1,0 +1,31 @@
+/* normalmap-check on a model, and a mesh as evidence about a map. */
+#ifndef NMTI_JOBS_CHECK_MODEL_H
+#define NMTI_JOBS_CHECK_MODEL_H
+
+#include "jobs/check/check.h"
+#include "pipeline/model_maps.h"
+
+typedef struct nmti_model_check {
+    nmti_task *task;
+    const nmt_check_opts *opts;
+    nmti_model *model;
+    nmti_model_maps maps;
+    nmt_report *report;
+
+    /* Commands, and the quoted arguments with which they read the model. */
+    const char *source;
+    const char *bake;    /* makes or repairs the tangents */
+    const char *mend;    /* repairs the textures and their green */
+    const char *compare; /* shows what only an eye can settle */
+} nmti_model_check;
+
+/* `file` is the job's input. The report is detached. */
+nmt_report *nmti_check_model(nmti_task *task, nmti_input file, const nmt_check_opts *opts);
+
+/* Adds a report to `textures`, and its findings to the model's. */
+bool nmti_check_model_map(nmti_model_check *check, const nmti_model_map *map);
+
+/* Weighs the seams of `opts->mesh`, if there is one, between nmti_check_begin() and _finish(). */
+bool nmti_check_against_mesh(nmti_check *check);
+
+#endif

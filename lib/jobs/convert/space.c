@@ -1,0 +1,259 @@
+#include "jobs/convert/space.h"
+
+#include "base/path.h"
+#include "space/pieces.h"
+#include "space/seams.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_PADDING 16
+#define UDIM_DIGITS 4
+
+/* In a file's name this is a size far more often than a tile. */
+#define COMMON_SIZE 1024
+
+struct nmti_space_change {
+    const nmt_convert_opts *opts;
+    nmti_change change;
+};
+
+/* An engine with no confirmed frame gets the default; "gl" and "dx" leave the frame unsaid. */
+static nmt_basis with_frame_of(const nmt_engine *engine, nmt_basis basis)
+{
+    if (engine && !basis.frame &&
+        strcmp(engine->name, nmt_convention_names[engine->convention]) != 0)
+        basis.frame = engine->frame ? engine->frame : NMT_FRAME_PIXEL;
+    return basis;
+}
+
+static nmt_basis completed(nmt_basis own, nmt_basis spare)
+{
+    return (nmt_basis){own.tangents ? own.tangents : spare.tangents,
+                       own.frame ? own.frame : spare.frame};
+}
+
+/* Object and world maps have no basis, so one named for such a map serves the other side. */
+static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basis *to)
+{
+    const nmt_mesh_opts *mesh = &opts->mesh;
+    nmt_basis no_tangents = {NMT_TANGENTS_DERIVATIVE, NMT_FRAME_AUTO};
+    *from = with_frame_of(opts->from, mesh->from_basis);
+    *to = with_frame_of(opts->output.to, mesh->to_basis);
+    if (mesh->from_space != NMT_SPACE_TANGENT && mesh->to_space != NMT_SPACE_TANGENT)
+        *from = *to = no_tangents;
+    else if (mesh->from_space != NMT_SPACE_TANGENT)
+        *from = *to = completed(*to, *from);
+    else if (mesh->to_space != NMT_SPACE_TANGENT)
+        *from = *to = completed(*from, *to);
+    else if (!to->tangents && !to->frame) /* no other engine is asked for */
+        to->frame = with_frame_of(opts->from, *to).frame;
+}
+
+/* For each mesh, one more than the last of its primitives that has been met. */
+static size_t *new_tally(nmti_model *model)
+{
+    size_t meshes = json_array_size(json_object_get(model->json, "meshes"));
+    return nmti_zalloc(model->task, meshes, sizeof(size_t));
+}
+
+bool nmti_surfaces_with_uvs(nmti_model *model, const nmti_surface_query *query, bool instances,
+                            nmti_surfaces *found)
+{
+    size_t count, kept = 0, *met = new_tally(model);
+    nmti_surface *all = met ? nmti_model_surfaces(model, query, &count) : NULL;
+    if (!all)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = all[i].primitive >= met[all[i].mesh];
+        if (is_new)
+            met[all[i].mesh] = all[i].primitive + 1;
+        if (all[i].geometry.uvs && (is_new || instances))
+            all[kept++] = all[i];
+    }
+    *found = (nmti_surfaces){all, kept};
+    return true;
+}
+
+static bool find_surfaces(nmti_model *model, const nmti_surface_query *query, bool instances,
+                          nmti_surfaces *found)
+{
+    return nmti_surfaces_with_uvs(model, query, instances, found) &&
+           (found->count > 0 ||
+            nmti_fail(model->task, NMT_ERR_INPUT,
+                      "the faces have no UVs; unwrap the mesh, or check --uv-set"));
+}
+
+static bool choose_faces(nmti_model *model, const nmt_mesh_opts *mesh, nmt_basis basis,
+                         nmti_change_side *side)
+{
+    nmti_surface_query query = {basis.tangents, mesh->faces};
+    bool instances = mesh->from_space == NMT_SPACE_WORLD || mesh->to_space == NMT_SPACE_WORLD;
+    return find_surfaces(model, &query, instances, &side->surfaces);
+}
+
+static int compare_primitives(const void *first, const void *second)
+{
+    const nmti_surface *a = first, *b = second;
+    if (a->mesh != b->mesh)
+        return a->mesh < b->mesh ? -1 : 1;
+    return (a->primitive > b->primitive) - (a->primitive < b->primitive);
+}
+
+/* The faces that --material and --object leave out. */
+static bool find_neighbours(nmti_model *model, const nmt_mesh_opts *mesh, nmti_change *change)
+{
+    if ((!mesh->material && !mesh->object) || change->padding == 0)
+        return true;
+    nmti_surfaces all, chosen = change->from.surfaces;
+    nmti_surface_query query = {.tangents = NMT_TANGENTS_DERIVATIVE};
+    if (!find_surfaces(model, &query, false, &all))
+        return nmti_clear_error(model->task);
+    nmti_surface *sorted = nmti_alloc(model->task, chosen.count + all.count, sizeof *sorted);
+    if (!sorted)
+        return false;
+    memcpy(sorted, chosen.items, chosen.count * sizeof *sorted);
+    qsort(sorted, chosen.count, sizeof *sorted, compare_primitives);
+    nmti_surface *others = sorted + chosen.count;
+    change->neighbours.items = others;
+    for (size_t i = 0; i < all.count; i++)
+        if (!bsearch(&all.items[i], sorted, chosen.count, sizeof *sorted, compare_primitives))
+            others[change->neighbours.count++] = all.items[i];
+    return true;
+}
+
+static nmti_model *open_model(nmti_task *task, const char *path, const nmt_mesh_opts *mesh)
+{
+    return nmti_model_open(task, path,
+                           &(nmti_model_opts){.root = mesh->root, .geometry_only = true});
+}
+
+static bool load_meshes(nmti_task *task, const nmt_convert_opts *opts, nmti_change *change)
+{
+    const nmt_mesh_opts *mesh = &opts->mesh;
+    nmt_basis from, to;
+    settle_bases(opts, &from, &to);
+    change->from.frame = from.frame;
+    change->to.frame = to.frame;
+
+    /* An object or world map is the same on either mesh, so only the second matters. */
+    const char *path = mesh->to_path && !change->other_mesh ? mesh->to_path : mesh->path;
+    nmti_model *model = open_model(task, path, mesh);
+    if (!model || !choose_faces(model, mesh, from, &change->from) ||
+        !find_neighbours(model, mesh, change))
+        return nmti_blame(task, path);
+
+    change->to.surfaces = change->from.surfaces;
+    if (change->other_mesh)
+        model = open_model(task, path = mesh->to_path, mesh);
+    else if (to.tangents == from.tangents)
+        return true;
+    return (model && choose_faces(model, mesh, to, &change->to)) || nmti_blame(task, path);
+}
+
+static bool is_basis(nmt_basis basis)
+{
+    return (unsigned)basis.tangents <= NMT_TANGENTS_DERIVATIVE &&
+           (unsigned)basis.frame <= NMT_FRAME_ORTHONORMAL;
+}
+
+static bool check_options(nmti_task *task, const nmt_mesh_opts *mesh)
+{
+    if (!is_basis(mesh->from_basis) || !is_basis(mesh->to_basis) || mesh->uv_set < 0 ||
+        !nmti_axes_valid(mesh->object_axes) || mesh->padding < NMT_PADDING_ALL)
+        return nmti_fail(task, NMT_ERR_ARGUMENT, "a mesh option's value is out of range");
+    if (mesh->to_path && mesh->to_space != NMT_SPACE_TANGENT)
+        return nmti_fail(task, NMT_ERR_ARGUMENT,
+                         "--to-mesh makes a tangent-space map; leave out --to-space");
+    if (nmti_axes_stated(mesh->object_axes) && mesh->from_space == NMT_SPACE_TANGENT &&
+        mesh->to_space == NMT_SPACE_TANGENT)
+        return nmti_fail(task, NMT_ERR_ARGUMENT,
+                         "--object-axes is for object and world maps; give --from-space or "
+                         "--to-space");
+    return true;
+}
+
+static int32_t padding_of(const nmt_mesh_opts *mesh)
+{
+    const int32_t everywhere = 2 * NMT_MAX_SIDE;
+    return mesh->padding == NMT_PADDING_ALL    ? everywhere
+           : mesh->padding == NMT_PADDING_NONE ? 0
+           : mesh->padding == 0                ? DEFAULT_PADDING
+                                               : NMTI_MIN(mesh->padding, everywhere);
+}
+
+nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_opts *opts)
+{
+    const nmt_mesh_opts *mesh = &opts->mesh;
+    nmti_space_change *self = NMTI_NEW(task, nmti_space_change);
+    if (!self || !check_options(task, mesh))
+        return NULL;
+    self->opts = opts;
+    self->change = (nmti_change){
+        .from.space = mesh->from_space,
+        .to.space = mesh->to_space,
+        .other_mesh = mesh->to_path && mesh->from_space == NMT_SPACE_TANGENT,
+        .object_axes = mesh->object_axes,
+        .padding = padding_of(mesh),
+        .overlap_first = mesh->overlap_first,
+    };
+    return load_meshes(task, opts, &self->change) ? self : NULL;
+}
+
+/* The last number from 1001 to 1999 that stands alone in the name, as in "hero.1002.png"; or 0. */
+static int tile_in_name(const char *path)
+{
+    int tile = 0;
+    const char *name = nmti_path_name(path);
+    for (const char *at = name; *at; at++) {
+        bool alone = (at == name || strchr("._-", at[-1])) && *at == '1' &&
+                     strspn(at, "0123456789") == UDIM_DIGITS && strchr("._-", at[UDIM_DIGITS]);
+        int number = alone ? (int)strtol(at, NULL, 10) : 0;
+        if (number >= NMTI_FIRST_UDIM && number != COMMON_SIZE)
+            tile = number;
+    }
+    return tile;
+}
+
+static int used_tile_in_name(const char *path, nmti_surfaces surfaces)
+{
+    int tile = tile_in_name(path);
+    bool used = tile && nmti_tile_is_used(surfaces.items, surfaces.count, nmti_tile_of_udim(tile));
+    return used ? tile : 0;
+}
+
+static int tile_of(const nmti_map *map, nmti_surfaces surfaces)
+{
+    int tile = map->origin ? used_tile_in_name(map->origin->path, surfaces) : 0;
+    if (tile)
+        nmti_note(map->stream.task, "the map is taken for UDIM tile %d, by its name", tile);
+    return tile;
+}
+
+bool nmti_space_change_weigh_seams(const nmti_space_change *self, nmti_picture *picture,
+                                   nmti_verdict *verdict, bool *reversed_red)
+{
+    nmti_surfaces faces = self->change.from.surfaces;
+    return nmti_weigh_seams(picture, faces, used_tile_in_name(picture->path, faces), verdict,
+                            reversed_red);
+}
+
+bool nmti_space_change_apply(nmti_space_change *self, nmti_map *map, int udim,
+                             nmt_axes *object_axes)
+{
+    nmti_change *change = &self->change;
+    if (change->from.space != NMT_SPACE_TANGENT && !nmti_encoding_holds_z_sign(map->encoding))
+        return nmti_fail(map->stream.task, NMT_ERR_KIND,
+                         "the %s encoding has no sign for Z, which %s-space maps need; check "
+                         "--from-space, or give --from-encoding rgb",
+                         nmt_encoding_names[map->encoding], nmt_space_names[change->from.space]);
+    nmt_encoding written =
+        self->opts->output.encoding ? self->opts->output.encoding : map->encoding;
+    float black = written == NMT_ENCODING_SIGNED ? 0 : -1;
+    change->background = (nmti_vec3){black, black, black};
+    change->udim = udim ? udim : tile_of(map, change->from.surfaces);
+    if (!nmti_map_change_space(map, change, object_axes))
+        return false;
+    change->usual_axes = *object_axes;
+    return true;
+}

@@ -1,0 +1,274 @@
+#include "jobs/height/read.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "image/format.h"
+#include "normal/channels.h"
+#include "normal/detect.h"
+#include "normal/name.h"
+#include "normal/tiling.h"
+
+/* Lossy compression tints grey by up to this much. */
+#define SLIGHT_TINT (8 / 255.0f)
+
+/* Filters and sculpting overshoot -1..1 a little. Past this, floats are in some other unit. */
+#define LARGEST_UNSCALED 2
+
+/* Floats that span less, as 32-bit integers in metres do, are flat at the default scale. */
+#define LEAST_UNSCALED_SPAN 1e-4f
+
+enum {
+    RED,
+    GREEN,
+    BLUE
+};
+
+static bool states_scale(const nmt_height_opts *opts)
+{
+    return opts->has_scale || opts->has_height;
+}
+
+static bool has_extension(const char *path, const char *extension)
+{
+    return nmti_equal_nocase(nmti_path_extension(path), extension);
+}
+
+/* The size in bytes tells the type where the name does not. */
+static nmt_sample raw_type(const char *path, size_t size, uint64_t texels)
+{
+    if (nmt_is_raw_terrain(path))
+        return has_extension(path, "r16") ? NMT_U16 : NMT_F32;
+    return size == texels ? NMT_U8 : size == texels * sizeof(float) ? NMT_F32 : NMT_U16;
+}
+
+static bool view_raw(nmti_task *task, nmti_bytes file, const uint32_t stated[2], nmt_view *view)
+{
+    uint64_t width = stated[0], height = stated[1];
+    nmt_sample type = raw_type(task->job.input, file.size, width * height);
+    size_t sample_size = nmti_sample_size(type), samples = file.size / sample_size;
+    if (file.size == 0)
+        return nmti_fail(task, NMT_ERR_INPUT, "the file is empty");
+    if (!stated[0])
+        width = height = (uint64_t)ceil(sqrt((double)samples));
+    if (stated[0] && !nmti_check_size(task, width, height))
+        return false;
+    if (width * height * sample_size != file.size && !stated[0])
+        return nmti_fail(task, NMT_ERR_INPUT,
+                         "its %zu bytes are not a square of %zu-bit heights; give --raw WxH",
+                         file.size, 8 * sample_size);
+    if (width * height * sample_size != file.size)
+        return nmti_fail(task, NMT_ERR_INPUT,
+                         "it has %zu bytes, but %ux%u %zu-bit heights take %zu; check --raw",
+                         file.size, stated[0], stated[1], 8 * sample_size,
+                         (size_t)(width * height * sample_size));
+    *view = (nmt_view){(uint32_t)width, (uint32_t)height, 1, type, (ptrdiff_t)(width * sample_size),
+                       file.data};
+    return true;
+}
+
+static nmti_picture *open_raw(nmti_task *task, nmti_bytes file, const nmt_height_opts *opts)
+{
+    nmt_view *view = NMTI_NEW(task, nmt_view);
+    bool ok = view && view_raw(task, file, opts->raw_size, view) &&
+              (states_scale(opts) ||
+               nmti_fail(task, NMT_ERR_UNDECIDED,
+                         "raw terrain does not say how high it is; give --height and --width in "
+                         "the same unit, or --scale"));
+    return ok ? nmti_picture_from_view(task, view) : NULL;
+}
+
+/* Nothing in a grey image's texels tells heights from these. */
+static bool is_named_as_another_map(const char *path)
+{
+    static const char *const others[] = {"roughness", "glossiness", "specular",
+                                         "metalness", "metallic",   "ao",
+                                         "occlusion", "opacity",    NULL};
+    static const char *const heights[] = {"height",       "heightmap", "disp",
+                                          "displacement", "bump",      NULL};
+    return nmti_name_has_word(path, others) && !nmti_name_has_word(path, heights);
+}
+
+nmti_picture *nmti_heights_open(nmti_task *task, const nmt_height_opts *opts)
+{
+    const char *path = task->job.input;
+    nmti_input file;
+    if (!nmti_input_open(task, path, &file))
+        return NULL;
+    bool named_as_image = nmti_format_of_extension(nmti_path_extension(path));
+    if (nmt_is_raw_terrain(path) ||
+        (!named_as_image && (opts->raw_size[0] || has_extension(path, "raw"))))
+        return open_raw(task, file.bytes, opts);
+    if (opts->raw_size[0] && !task->job.check_kind)
+        nmti_fail(task, NMT_ERR_ARGUMENT, "an image states its own size; leave out --raw");
+    else if (task->job.check_kind && !opts->channel && is_named_as_another_map(path))
+        nmti_fail(task, NMT_ERR_KIND, "its name says that it is not a height map");
+    else
+        return nmti_picture_from_input(task, file, path, opts->layer);
+    return NULL;
+}
+
+bool nmt_is_raw_terrain(const char *path)
+{
+    return has_extension(path, "r16") || has_extension(path, "r32");
+}
+
+typedef struct reading {
+    nmti_picture *picture;
+    const nmt_height_opts *opts;
+    nmti_heights *heights;
+    nmti_channel_survey survey;
+    nmt_channel channel;
+} reading;
+
+/* Green stands for luma in a grey image, where it is exact. */
+static uint32_t index_of(nmti_layout layout, nmt_channel channel)
+{
+    if (channel == NMT_CHANNEL_A)
+        return layout.channels - 1;
+    if (layout.channels <= 2)
+        return 0;
+    return channel == NMT_CHANNEL_R ? RED : channel == NMT_CHANNEL_B ? BLUE : GREEN;
+}
+
+static bool varies(nmti_extent extent)
+{
+    return extent.low < extent.high;
+}
+
+static bool refuse_normal_map(nmti_picture *picture)
+{
+    nmti_verdict verdict;
+    if (!nmti_detect_kind(picture, picture->metadata.encoding, &verdict))
+        return false;
+    return (verdict.kind != NMT_KIND_TANGENT && verdict.kind != NMT_KIND_OBJECT) ||
+           nmti_fail(picture->task, NMT_ERR_KIND,
+                     "this is already a normal map, not a height map: its texels are unit vectors; "
+                     "use normalmap-convert, or give --channel if one channel holds heights");
+}
+
+static bool choose_among_colours(reading *r)
+{
+    static const char *const names[] = {"red", "green", "blue"};
+    nmti_task *task = r->picture->task;
+    const nmti_extent *colours = r->survey.channels;
+    int varying = varies(colours[RED]) + varies(colours[GREEN]) + varies(colours[BLUE]);
+    if (varying == 1) {
+        int sole = varies(colours[RED]) ? RED : varies(colours[GREEN]) ? GREEN : BLUE;
+        r->channel = (nmt_channel)(NMT_CHANNEL_R + sole);
+        nmti_note(task, "the heights are in %s, the only colour that varies", names[sole]);
+    } else if (r->survey.tint <= SLIGHT_TINT) {
+        r->channel = NMT_CHANNEL_G;
+        nmti_note(task, "the image is grey but for a slight tint, so the heights are in green");
+    } else {
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "not a height map: it is in colour; give --channel luma to take "
+                         "brightness as height, or --channel r, g, b or a");
+    }
+    return true;
+}
+
+/* The first pass took what `first` names. Most often that is what is wanted. */
+static bool settle_channel(reading *r, nmt_channel first)
+{
+    nmti_picture *picture = r->picture;
+    bool in_colour = r->survey.tint > 0, picked = first != NMT_CHANNEL_LUMA;
+    r->channel = first;
+    if (!in_colour || first == NMT_CHANNEL_A || (picked && !picture->task->job.check_kind))
+        return true;
+    if (!refuse_normal_map(picture) || (!r->opts->channel && !choose_among_colours(r)))
+        return false;
+    if (picked || r->channel == NMT_CHANNEL_G)
+        return true;
+    nmti_image *image = &r->heights->image;
+    nmti_image_release(picture->task, image);
+    return r->channel == NMT_CHANNEL_LUMA
+               ? nmti_take_luma(picture, image)
+               : nmti_take_channel(picture, index_of(picture->layout, r->channel), NULL, image);
+}
+
+static nmti_extent extent_taken(const reading *r)
+{
+    nmti_extent extent = r->survey.channels[index_of(r->picture->layout, r->channel)];
+    if (r->channel == NMT_CHANNEL_LUMA && r->survey.tint > 0) {
+        nmti_extent_widen(&extent, r->survey.channels[RED]);
+        nmti_extent_widen(&extent, r->survey.channels[BLUE]);
+    }
+    return extent;
+}
+
+static bool settle_floats(const reading *r)
+{
+    nmti_task *task = r->picture->task;
+    nmti_extent extent = extent_taken(r);
+    if (extent.low > extent.high)
+        return nmti_fail(task, NMT_ERR_INPUT, "it holds no heights: all are NaN or infinite");
+    if (!states_scale(r->opts) && fmaxf(-extent.low, extent.high) > LARGEST_UNSCALED)
+        return nmti_fail(task, NMT_ERR_UNDECIDED,
+                         "the heights run from %g to %g, well outside -1..1; give --height 1 and "
+                         "the image's --width in their unit, or --scale",
+                         extent.low, extent.high);
+    if (!states_scale(r->opts) && varies(extent) && extent.high - extent.low < LEAST_UNSCALED_SPAN)
+        nmti_warn(task,
+                  "the heights span only %g of black to white, so the normals are all but flat; "
+                  "give --height or --scale",
+                  extent.high - extent.low);
+    if (extent.has_holes)
+        nmti_warn(task, "some heights are NaN, infinite or marked as missing; their normals are "
+                        "flat");
+    r->heights->has_holes = extent.has_holes;
+    /* The difference of two floats within a factor of two is exact. */
+    bool far_from_zero = extent.high <= 2 * extent.low || extent.low >= 2 * extent.high;
+    r->heights->base = far_from_zero ? extent.low : 0;
+    return true;
+}
+
+/* Where one channel was picked, the others are other maps, and alpha is one of them. */
+static bool take_alpha(const reading *r)
+{
+    nmti_layout layout = r->picture->layout;
+    nmti_extent alpha = r->survey.channels[layout.channels - 1];
+    bool picked = r->opts->channel && r->opts->channel != NMT_CHANNEL_LUMA;
+    if (!nmti_has_alpha(layout) || picked || alpha.low >= 1)
+        return true;
+    if (!r->opts->channel && varies(alpha) && !varies(extent_taken(r)))
+        nmti_warn(r->picture->task, "only alpha varies, so the normals are flat; if it holds the "
+                                    "heights, give --channel a");
+    return r->opts->output.drop_alpha ||
+           nmti_take_channel(r->picture, layout.channels - 1, NULL, &r->heights->alpha);
+}
+
+static void settle_edges(nmti_task *task, nmti_heights *heights, nmt_edge edge)
+{
+    static const char *const decisions[2][2] = {
+        {"does not tile, so its edges are clamped", "tiles down only, so top and bottom wrap"},
+        {"tiles across only, so left and right wrap", "tiles, so its edges wrap"}};
+    heights->edges[0] = heights->edges[1] = edge;
+    if (edge != NMT_EDGE_AUTO)
+        return;
+    nmti_tiling tiling = nmti_image_tiling(&heights->image);
+    heights->edges[0] = tiling.across ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
+    heights->edges[1] = tiling.down ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
+    nmti_note(task, "the image %s", decisions[tiling.across][tiling.down]);
+}
+
+bool nmti_heights_read(nmti_heights *heights, nmti_picture *picture, const nmt_height_opts *opts,
+                       nmt_channel *channel)
+{
+    nmti_layout layout = picture->layout;
+    nmt_channel first = opts->channel ? opts->channel : NMT_CHANNEL_LUMA;
+    if (first == NMT_CHANNEL_A && !nmti_has_alpha(layout))
+        return nmti_fail(picture->task, NMT_ERR_KIND, "it has no alpha; give another --channel");
+
+    *heights = (nmti_heights){0};
+    reading r = {.picture = picture, .opts = opts, .heights = heights};
+    bool is_float = nmti_sample_is_float(layout.type);
+    nmti_channel_survey *survey = is_float || layout.channels > 1 ? &r.survey : NULL;
+    if (!nmti_take_channel(picture, index_of(layout, first), survey, &heights->image) ||
+        !settle_channel(&r, first) || (is_float && !settle_floats(&r)) || !take_alpha(&r))
+        return false;
+    nmt_sample type = heights->image.layout.type;
+    heights->white = type == NMT_U8 ? UINT8_MAX : type == NMT_U16 ? UINT16_MAX : 1;
+    settle_edges(picture->task, heights, opts->edge);
+    *channel = r.channel;
+    return true;
+}

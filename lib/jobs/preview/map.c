@@ -1,0 +1,174 @@
+/* How a preview reads a normal map: its space, convention and axes. */
+#include "jobs/preview/preview.h"
+#include "normal/detect.h"
+#include "space/survey.h"
+
+typedef struct reading {
+    nmti_preview *preview;
+    nmti_picture *picture;
+    const char *subject;
+    nmti_verdict verdict;
+} reading;
+
+bool nmti_look_set_map(nmti_look *look, nmti_picture *picture, nmt_encoding encoding,
+                       nmt_axes to_mesh)
+{
+    nmti_map *map = NMTI_NEW(picture->task, nmti_map);
+    look->normal_map = NMTI_NEW(picture->task, nmti_mipmap);
+    if (!map || !look->normal_map)
+        return false;
+    look->normal_map->vectors = map;
+    look->from_stored = nmti_axes_matrix(to_mesh);
+    return nmti_map_from_picture(map, picture, encoding);
+}
+
+static bool check_kind(reading *r)
+{
+    const nmt_preview_opts *opts = r->preview->opts;
+    nmti_task *task = r->preview->task;
+    nmt_kind kind = r->verdict.kind;
+    bool insisted = opts->from || opts->has_space || opts->compare || opts->from_encoding;
+    if (kind == NMT_KIND_TANGENT || kind == NMT_KIND_OBJECT)
+        return true;
+    /* Detection does not trust a single colour that has length 1, but someone who names it may. */
+    const nmti_census *census = &r->verdict.census;
+    if (kind == NMT_KIND_OTHER && !task->job.check_kind) {
+        if (!nmti_detect_faults(r->picture, &r->verdict))
+            return false;
+        if (2 * census->wrong_length < census->vectors)
+            return true;
+    }
+    const char *why = kind == NMT_KIND_HEIGHT
+                          ? "it is grey; if it holds heights, use height-to-normal"
+                          : "its texels are not unit vectors";
+    if (task->job.check_kind || !insisted)
+        return nmti_fail(task, NMT_ERR_KIND, "not a normal map: %s%s", why,
+                         kind == NMT_KIND_HEIGHT || task->job.check_kind
+                             ? ""
+                             : "; give --from to show it anyway");
+    nmti_warn(task, "%s does not look like a normal map: %s", r->subject, why);
+    return true;
+}
+
+static bool examine(reading *r)
+{
+    nmti_task *task = r->preview->task;
+    nmt_encoding stated = r->preview->opts->from_encoding;
+    nmt_encoding known = stated ? stated : r->picture->metadata.encoding;
+    if (!nmti_picture_hold(r->picture) || !nmti_detect_kind(r->picture, known, &r->verdict) ||
+        !check_kind(r))
+        return false;
+    if (!known && r->verdict.encoding != NMT_ENCODING_RGB)
+        nmti_note(task, "%s has the %s encoding", r->subject,
+                  nmt_encoding_names[r->verdict.encoding]);
+    if (r->verdict.gamma != NMT_GAMMA_NONE)
+        nmti_warn(task, "%s is %s, and is shown so; mend it with normalmap-convert --fix",
+                  r->subject, nmt_gamma_names[r->verdict.gamma]);
+    return true;
+}
+
+static nmt_space settle_space(const reading *r)
+{
+    const nmt_preview_opts *opts = r->preview->opts;
+    if (opts->has_space)
+        return opts->space;
+    if (nmti_axes_stated(opts->object_axes))
+        return NMT_SPACE_OBJECT;
+    if (r->verdict.kind != NMT_KIND_OBJECT || opts->from)
+        return NMT_SPACE_TANGENT;
+    nmti_note(r->preview->task, "%s is in object space; --space overrules that", r->subject);
+    return NMT_SPACE_OBJECT;
+}
+
+static bool settle_convention(reading *r, nmt_axes *to_mesh)
+{
+    const nmt_preview_opts *opts = r->preview->opts;
+    nmti_task *task = r->preview->task;
+    nmti_verdict *verdict = &r->verdict;
+    if (opts->compare)
+        return true;
+    if (!opts->from && !nmti_detect_convention(r->picture, verdict))
+        return false;
+    nmt_convention from = opts->from ? opts->from->convention : verdict->convention;
+    if (from && !opts->from)
+        nmti_note(task, "%s is %s: %s", r->subject, nmt_convention_names[from], verdict->evidence);
+    else if (!from && verdict->flat)
+        nmti_note(task, "%s is flat, so it is right in either convention", r->subject);
+    else if (!from)
+        nmti_note(task, "%s is assumed to be gl: %s; --compare shows it both ways", r->subject,
+                  verdict->evidence);
+    r->preview->result.from = from ? from : NMT_GL;
+    *to_mesh = from == NMT_DX ? NMTI_AXES_FLIP_Y : NMTI_AXES_IDENTITY;
+    return true;
+}
+
+static bool survey_faces(const reading *r, nmti_preview_faces faces, nmt_space space,
+                         nmti_survey *survey)
+{
+    nmti_task *task = r->preview->task;
+    nmti_layout layout = r->picture->layout;
+    nmti_atlas *atlas = NMTI_NEW(task, nmti_atlas);
+    nmti_map map;
+    nmti_lookup lookup;
+    if (!atlas || !nmti_atlas_build(task, faces.surfaces, faces.count, layout.width, layout.height,
+                                    faces.udim, atlas))
+        return false;
+    if (atlas->covered_texels == 0)
+        return true;
+    nmti_survey_opts opts = {.spacing = nmti_survey_spacing(atlas),
+                             .in_world = space == NMT_SPACE_WORLD};
+    if (!nmti_map_from_picture(&map, r->picture, r->verdict.encoding) ||
+        !nmti_lookup_open(&map, &lookup) || !nmti_survey_mesh(task, atlas, opts, survey))
+        return false;
+    nmti_survey_map(survey, &lookup);
+    return true;
+}
+
+static bool find_axes(const reading *r, nmti_preview_faces faces, nmt_space space, nmt_axes *axes)
+{
+    nmti_task *task = r->preview->task;
+    nmti_survey survey = {0};
+    if (faces.surfaces && !survey_faces(r, faces, space, &survey))
+        return false;
+    if (survey.count == 0) {
+        nmti_note(task, "the object axes are assumed to be x,y,z: %s",
+                  faces.surfaces ? "the map is empty where the faces lie"
+                                 : "give --mesh to see the map on its model");
+        return true;
+    }
+    nmti_axes_fit fit = nmti_survey_axes(&survey);
+    *axes = fit.best;
+    nmti_note(task,
+              "the object axes are %s%s: %.1f degrees from the mesh's normals, and %s is %.1f",
+              fit.clear ? "" : "assumed to be ", nmt_axes_format(fit.best).text, fit.degrees,
+              nmt_axes_format(fit.runner_up).text, fit.runner_up_degrees);
+    return true;
+}
+
+static bool settle_axes(const reading *r, nmti_preview_faces faces, nmt_space space, nmt_axes *axes)
+{
+    const nmt_preview_opts *opts = r->preview->opts;
+    if (opts->compare)
+        nmti_note(r->preview->task,
+                  "%s-space maps have no convention; the right half has green reversed",
+                  nmt_space_names[space]);
+    if (nmti_axes_stated(opts->object_axes))
+        *axes = opts->object_axes;
+    else if (!find_axes(r, faces, space, axes))
+        return false;
+    r->preview->result.object_axes = *axes;
+    return true;
+}
+
+bool nmti_preview_read_map(nmti_preview *preview, nmti_picture *picture, const char *subject,
+                           nmti_preview_faces faces, nmti_look *look)
+{
+    reading r = {.preview = preview, .picture = picture, .subject = subject};
+    if (!examine(&r))
+        return false;
+    nmt_axes to_mesh = NMTI_AXES_IDENTITY;
+    preview->result.space = look->space = settle_space(&r);
+    return (look->space == NMT_SPACE_TANGENT ? settle_convention(&r, &to_mesh)
+                                             : settle_axes(&r, faces, look->space, &to_mesh)) &&
+           nmti_look_set_map(look, picture, r.verdict.encoding, to_mesh);
+}

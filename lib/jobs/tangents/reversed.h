@@ -1,0 +1,13 @@
+/* Many downloaded models pair a `dx` texture with reversed bitangents, and so render correctly.
+ * Recomputing their tangents must not break that pair. */
+#ifndef NMTI_JOBS_TANGENTS_REVERSED_H
+#define NMTI_JOBS_TANGENTS_REVERSED_H
+
+#include "mesh/part.h"
+
+/* Flips the green of the normal textures on reversed bitangents, and counts them. If one cannot be
+ * flipped, none is, and `*stay_reversed` is set. */
+bool nmti_flip_reversed_textures(nmti_model *model, const nmti_tangent_health *primitives,
+                                 size_t count, size_t *flipped, bool *stay_reversed);
+
+#endif

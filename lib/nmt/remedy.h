@@ -1,0 +1,72 @@
+/* Part of nmt.h: what to change so that a call succeeds, or a file is fixed. */
+#ifndef NMT_REMEDY_H
+#define NMT_REMEDY_H
+
+/* Each nmt_*_names list is indexed by its enum, ends with NULL, and spells what the tools take. */
+
+typedef enum nmt_tool {
+    NMT_TOOL_SAME, /* the one that was called */
+    NMT_TOOL_CHECK,
+    NMT_TOOL_CONVERT,
+    NMT_TOOL_DIFF,
+    NMT_TOOL_GAMMA,
+    NMT_TOOL_HEIGHT,
+    NMT_TOOL_PREVIEW,
+    NMT_TOOL_TANGENTS,
+} nmt_tool;
+extern const char *const nmt_tool_names[];
+
+/* The options that a remedy can name. Each is a field of the job, or of the tool's options. */
+// clang-format off
+#define NMT_OPTIONS(X) \
+    X(ALL, "all") X(ALLOW_LOSS, "allow-loss") X(ASSUME, "assume") X(AXES, "axes") \
+    X(BASIS, "basis") X(BESIDE, "beside") X(BITS, "bits") X(CHANNEL, "channel") \
+    X(CODEC, "codec") X(COMPARE, "compare") X(CREASE, "crease") X(DETAIL, "detail") \
+    X(DROP_ALPHA, "drop-alpha") X(EMBED, "embed") X(ENCODING, "encoding") X(EXT, "ext") \
+    X(EYE, "eye") X(FALLOFF, "falloff") X(FIND_AXES, "find-axes") X(FIX, "fix") X(FLIP, "flip") \
+    X(FORCE, "force") X(FOV, "fov") X(FROM, "from") X(FROM_BASIS, "from-basis") \
+    X(FROM_ENCODING, "from-encoding") X(FROM_SPACE, "from-space") X(GAIN, "gain") \
+    X(GAMMA, "gamma") X(HEAT, "heat") X(HEIGHT, "height") X(HTML, "html") \
+    X(IN_PLACE, "in-place") X(LAYER, "layer") X(LENGTH_MAP, "length-map") \
+    X(MATERIAL, "material") X(MATRIX, "matrix") X(MESH, "mesh") X(METRIC, "metric") \
+    X(MIRROR, "mirror") X(NO_MIPS, "no-mips") X(NORMALS, "normals") X(OBJECT, "object") \
+    X(OBJECT_AXES, "object-axes") X(OUTPUT, "output") X(OVERLAP, "overlap") \
+    X(OVERWRITE, "overwrite") X(PADDING, "padding") X(PIXELS, "pixels") X(RAW, "raw") \
+    X(RESIZE, "resize") X(ROOT, "root") X(ROTATE, "rotate") X(SCALE, "scale") X(SHAPE, "shape") \
+    X(SHOW, "show") X(SIZE, "size") X(SPACE, "space") X(SRGB, "srgb") X(STRENGTH, "strength") \
+    X(TARGET, "target") X(TO, "to") X(TO_BASIS, "to-basis") X(TO_ENCODING, "to-encoding") \
+    X(TO_MESH, "to-mesh") X(TO_SPACE, "to-space") X(UP, "up") X(UV_SET, "uv-set") \
+    X(WIDTH, "width")
+// clang-format on
+
+typedef enum nmt_option {
+    NMT_OPTION_NONE,
+#define NMT_OPTION_CONSTANT(constant, name) NMT_OPTION_##constant,
+    NMT_OPTIONS(NMT_OPTION_CONSTANT)
+#undef NMT_OPTION_CONSTANT
+} nmt_option;
+extern const char *const nmt_option_names[];
+
+typedef enum nmt_action {
+    NMT_ACTION_ADD,
+    NMT_ACTION_REMOVE,
+    NMT_ACTION_CHANGE, /* its value may be wrong */
+} nmt_action;
+
+typedef struct nmt_setting {
+    nmt_action action;
+    nmt_option option;
+    const char *value;   /* NULL for a switch, and where the user must choose */
+    const char *purpose; /* NULL, or words such as "to keep the first image only" */
+} nmt_setting;
+
+#define NMT_MAX_SETTINGS 10
+
+/* All zero if no option helps. In an error or an event, its strings are constants. */
+typedef struct nmt_remedy {
+    nmt_tool tool;
+    bool together;                          /* all the settings are needed; otherwise any one */
+    nmt_setting settings[NMT_MAX_SETTINGS]; /* up to the first with NMT_OPTION_NONE */
+} nmt_remedy;
+
+#endif

@@ -1,0 +1,183 @@
+#include "pipeline/model_maps.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "jobs/convert/space.h"
+#include "mesh/texture.h"
+#include "pipeline/write_map.h"
+
+#include <string.h>
+
+typedef struct material {
+    unsigned bitangents; /* of its primitives, or-ed; 0 if it has none */
+    bool on_stored_tangents;
+    nmti_model_map *map; /* of its "normalTexture", which its surfaces' UVs are for */
+} material;
+
+typedef struct survey {
+    nmti_model *model;
+    nmti_model_maps *maps;
+    material *materials;
+    nmti_model_map *(*of_image)[NMTI_BITANGENTS_UNCLEAR]; /* by bitangents, less one */
+    const nmti_tangent_health *primitive;                 /* being visited */
+    material *material;                                   /* the same */
+} survey;
+
+nmt_convention nmti_convention_for(nmti_bitangents bitangents)
+{
+    return bitangents == NMTI_BITANGENTS_UP         ? NMT_GL
+           : bitangents == NMTI_BITANGENTS_REVERSED ? NMT_DX
+                                                    : NMT_CONVENTION_UNKNOWN;
+}
+
+void nmti_primitive_materials(const nmti_model *model, const nmti_tangent_health *primitive,
+                              nmti_visit_fn *visit, void *self)
+{
+    json_t *json =
+        json_array_get(nmti_gltf_primitives(model, primitive->mesh), primitive->primitive);
+    nmti_gltf_walk(json, "material", visit, self);
+    nmti_gltf_walk(json, "extensions KHR_materials_variants mappings * material", visit, self);
+}
+
+static bool note_bitangents(void *self, json_t *owner, const char *key, json_t *value)
+{
+    (void)owner, (void)key;
+    const survey *s = self;
+    size_t index = nmti_gltf_whole(value);
+    if (index < nmti_gltf_count(s->model, "materials") && s->primitive->has_uvs) {
+        material *m = &s->materials[index];
+        m->bitangents |= s->primitive->reversed ? NMTI_BITANGENTS_REVERSED : NMTI_BITANGENTS_UP;
+        m->on_stored_tangents |= !s->primitive->missing;
+    }
+    return true;
+}
+
+/* A material that nothing uses goes along with the image's other users. */
+static nmti_bitangents bitangents_of(const survey *s, const nmti_texture_use *texture, size_t image)
+{
+    nmti_uv_transform t = texture->transform;
+    if (s->material->on_stored_tangents && t.u_axis.x * t.v_axis.y < t.u_axis.y * t.v_axis.x)
+        return NMTI_BITANGENTS_UNCLEAR;
+    if (s->material->bitangents)
+        return (nmti_bitangents)s->material->bitangents;
+    for (int i = 0; i < NMTI_BITANGENTS_UNCLEAR; i++)
+        if (s->of_image[image][i])
+            return s->of_image[image][i]->bitangents;
+    return NMTI_BITANGENTS_UP;
+}
+
+static bool add_use(survey *s, const nmti_texture_use *texture, size_t image)
+{
+    if (image == NMTI_NONE)
+        return true;
+    s->maps->image_uses[image]++;
+    if (!texture->is_normal_map)
+        return true;
+    nmti_bitangents bitangents = bitangents_of(s, texture, image);
+    nmti_model_map *map = s->of_image[image][bitangents - 1];
+    if (!map) {
+        map = s->of_image[image][bitangents - 1] = &s->maps->items[s->maps->count++];
+        *map = (nmti_model_map){.image = image, .bitangents = bitangents};
+    }
+    if (image == texture->image && strcmp(texture->slot, "normalTexture") == 0)
+        s->material->map = map;
+    map->uses = nmti_reserve(s->model->task, map->uses, &map->use_capacity, map->use_count + 1,
+                             sizeof(json_t *));
+    if (map->uses)
+        map->uses[map->use_count++] = texture->json;
+    return map->uses;
+}
+
+static bool add_uses(void *self, const nmti_texture_use *texture)
+{
+    return add_use(self, texture, texture->image) &&
+           add_use(self, texture, texture->alternate_image);
+}
+
+static bool add_materials(survey *s, bool used)
+{
+    for (size_t i = 0; i < nmti_gltf_count(s->model, "materials"); i++) {
+        s->material = &s->materials[i];
+        if ((s->material->bitangents != 0) == used &&
+            !nmti_material_textures(s->model, (int)i, add_uses, s))
+            return false;
+    }
+    return true;
+}
+
+static bool add_surfaces(const survey *s, nmti_surfaces all)
+{
+    for (const nmti_surface *at = all.items; at < all.items + all.count; at++) {
+        nmti_model_map *map = at->material < 0 ? NULL : s->materials[at->material].map;
+        if (!map)
+            continue;
+        map->surfaces = nmti_reserve(s->model->task, map->surfaces, &map->surface_capacity,
+                                     map->surface_count + 1, sizeof *at);
+        if (!map->surfaces)
+            return false;
+        map->surfaces[map->surface_count++] = *at;
+    }
+    return true;
+}
+
+bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_maps *maps)
+{
+    nmti_task *task = model->task;
+    size_t images = nmti_gltf_count(model, "images");
+    *maps = (nmti_model_maps){
+        .items = nmti_alloc(task, images * NMTI_BITANGENTS_UNCLEAR, sizeof *maps->items),
+        .image_uses = nmti_zalloc(task, images, sizeof *maps->image_uses)};
+    survey s = {.model = model,
+                .maps = maps,
+                .materials =
+                    nmti_zalloc(task, nmti_gltf_count(model, "materials"), sizeof(material)),
+                .of_image = nmti_zalloc(task, images, sizeof *s.of_image)};
+    if (!maps->items || !maps->image_uses || !s.materials || !s.of_image ||
+        !(maps->primitives = nmti_model_tangent_health(geometry, &maps->primitive_count)))
+        return false;
+    for (size_t i = 0; i < maps->primitive_count; i++) {
+        s.primitive = &maps->primitives[i];
+        nmti_primitive_materials(model, s.primitive, note_bitangents, &s);
+    }
+    if (!add_materials(&s, true) || !add_materials(&s, false))
+        return false;
+    nmti_surface_query query = {.tangents =
+                                    maps->count ? NMT_TANGENTS_AUTO : NMT_TANGENTS_DERIVATIVE};
+    return nmti_surfaces_with_uvs(geometry, &query, false, &maps->surfaces) &&
+           add_surfaces(&s, maps->surfaces);
+}
+
+bool nmti_is_model(nmti_bytes file, const char *path)
+{
+    return nmti_is_gltf(file) || (!nmti_format_of_content(file) && nmt_is_model_name(path));
+}
+
+bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image)
+{
+    const json_t *json = nmti_gltf_item(model, "images", image);
+    const char *uri = nmti_gltf_text(json, "uri");
+    return strcmp(nmti_gltf_text(json, "mimeType"), "image/ktx2") == 0 ||
+           strncmp(uri, "data:image/ktx2", strlen("data:image/ktx2")) == 0 ||
+           nmti_equal_nocase(nmti_path_extension(uri), "ktx2");
+}
+
+nmti_picture *nmti_model_picture(nmti_model *model, size_t image)
+{
+    nmti_input file;
+    const char *path;
+    if (!nmti_model_image(model, image, &file, &path))
+        return NULL;
+    return nmti_picture_from_input(model->task, file,
+                                   *path ? path : nmti_model_image_name(model, image), NULL);
+}
+
+bool nmti_map_write_for_model(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file)
+{
+    const nmti_image_format *source = map->origin->format;
+    if (source->texture)
+        return nmti_fail(map->stream.task, NMT_ERR_LOSS, "it is a GPU texture");
+    nmti_output *output = nmti_output_in_memory(map->stream.task);
+    return output &&
+           nmti_map_write_to(map, source == &nmti_webp ? source : &nmti_png, output, opts) &&
+           nmti_output_bytes(output, file);
+}

@@ -1,0 +1,56 @@
+/* A model's normal textures, each with the faces and bitangents that it is used on. */
+#ifndef NMTI_PIPELINE_MODEL_MAPS_H
+#define NMTI_PIPELINE_MODEL_MAPS_H
+
+#include "mesh/part.h"
+#include "space/change.h"
+
+typedef enum nmti_bitangents {
+    NMTI_BITANGENTS_UP = 1, /* as glTF makes them, where none are stored */
+    NMTI_BITANGENTS_REVERSED = 2,
+    NMTI_BITANGENTS_UNCLEAR = 3, /* both in one material, or under a transform that mirrors */
+} nmti_bitangents;
+
+/* An image makes one of these for each way that its bitangents point. */
+typedef struct nmti_model_map {
+    size_t image;
+    nmti_bitangents bitangents;
+    json_t **uses; /* each a material's textureInfo */
+    size_t use_count, use_capacity;
+    nmti_surface *surfaces;
+    size_t surface_count, surface_capacity;
+} nmti_model_map;
+
+typedef struct nmti_model_maps {
+    nmti_model_map *items;
+    size_t count;
+    size_t *image_uses; /* for each image, in any slot of any material */
+    const nmti_tangent_health *primitives;
+    size_t primitive_count;
+    nmti_surfaces surfaces; /* one instance of each */
+} nmti_model_maps;
+
+/* `geometry` is `model`, or the same file opened again so that its geometry can be read. */
+bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_maps *maps);
+
+/* The convention that renders correctly on them; unknown if they are unclear. */
+nmt_convention nmti_convention_for(nmti_bitangents bitangents);
+
+/* Visits the number of a primitive's material, and of each that a variant gives it. */
+void nmti_primitive_materials(const nmti_model *model, const nmti_tangent_health *primitive,
+                              nmti_visit_fn *visit, void *self);
+
+/* True if the file is no image, and is a model by its content or name. */
+bool nmti_is_model(nmti_bytes file, const char *path);
+
+/* By what the model says of it. glTF's KTX2 is Basis Universal, which cannot be decoded. */
+bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image);
+
+/* An embedded image has its name for a path. */
+nmti_picture *nmti_model_picture(nmti_model *model, size_t image);
+
+/* Runs a map from such a picture into a file for nmti_model_replace_image(). WebP stays WebP, as
+ * its extension asks; all else becomes PNG. */
+bool nmti_map_write_for_model(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file);
+
+#endif

@@ -1,0 +1,18 @@
+/* What a DDS or KTX2 output will hold. */
+#ifndef NMTI_PIPELINE_TEXTURE_PLAN_H
+#define NMTI_PIPELINE_TEXTURE_PLAN_H
+
+#include "image/texture/texture.h"
+#include "normal/map.h"
+
+typedef struct nmti_texture_plan {
+    nmti_texture texture;
+    nmt_encoding encoding;
+    uint32_t copied_levels; /* the first ones, which the origin's stored texels give with no loss */
+} nmti_texture_plan;
+
+/* Settles the codec, encoding, depth and levels, and refuses what they cannot hold, alpha apart. */
+bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
+                       const nmt_output_opts *opts, nmti_texture_plan *plan);
+
+#endif

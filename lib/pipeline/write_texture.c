@@ -1,0 +1,106 @@
+#include "pipeline/write_texture.h"
+
+#include "image/texture/writer.h"
+#include "normal/held_map.h"
+#include "normal/vector_kernels.h"
+#include "normal/z_sign.h"
+#include "pipeline/texture_plan.h"
+
+/* A larger first mip is not kept: the second is filtered from the whole map as well. */
+#define LARGEST_FIRST_MIP_KEPT ((size_t)1 << 20)
+
+typedef struct chain {
+    nmti_texture_plan plan;
+    nmti_texture_writer writer;
+    nmt_sample type; /* of the texels, once decoded */
+    bool keep_alpha;
+    nmti_held_map source; /* what the next level is filtered from */
+} chain;
+
+/* Blocks get unit vectors, since the Z that a shader rebuilds would turn any other. */
+static bool prepare_for_blocks(const chain *c, nmti_map *level)
+{
+    nmt_encoding encoding = c->plan.encoding;
+    if (encoding == NMT_ENCODING_OCT)
+        return nmti_map_edit(level, NMTI_CHOOSE(nmti_encode_vectors), &encoding, sizeof encoding);
+    bool is_mip = c->writer.level > 0;
+    return (is_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
+                       nmti_map_normalize_unturned(level))) &&
+           nmti_map_decode(level);
+}
+
+static bool encode_level(chain *c, nmti_map *level)
+{
+    bool ready = nmti_texels_are_blocks(c->plan.texture.texels)
+                     ? prepare_for_blocks(c, level)
+                     : nmti_map_encode(level, c->plan.encoding, c->type, c->keep_alpha) &&
+                           nmti_stream_reformat(&level->stream, 4, c->type);
+    return ready && nmti_texture_encode_level(&c->writer, &level->stream);
+}
+
+static bool write_mip(chain *c, nmti_map level, nmti_tiling wrap)
+{
+    const nmti_texture *texture = &c->plan.texture;
+    uint32_t number = c->writer.level;
+    uint32_t width = nmti_mip_side(texture->width, number);
+    uint32_t height = nmti_mip_side(texture->height, number);
+    bool kept = number > 1 || (size_t)width * height <= LARGEST_FIRST_MIP_KEPT;
+    nmti_held_map next;
+    if (!nmti_map_resample(&level, &c->source, width, height, wrap) ||
+        (kept && !nmti_map_keep(&level, NMT_F32, &next)) || !nmti_map_normalize_unturned(&level) ||
+        !encode_level(c, &level))
+        return false;
+    if (kept) {
+        nmti_held_map_release(c->writer.task, &c->source);
+        c->source = next;
+    }
+    return true;
+}
+
+static bool check_alpha(const chain *c, nmti_map *map, const nmt_output_opts *opts)
+{
+    const nmti_texel_format *texels = c->plan.texture.texels;
+    return c->keep_alpha || opts->drop_alpha || !nmti_map_has_alpha(map) ||
+           nmti_stream_require_opaque(
+               &map->stream, texels->storage == NMTI_BC5 ? texels->name : "the ag encoding");
+}
+
+static bool write_levels(chain *c, nmti_map *map)
+{
+    uint32_t copied = c->plan.copied_levels, levels = c->plan.texture.levels;
+    while (c->writer.level < copied)
+        if (!nmti_texture_copy_level(&c->writer, map->origin, map->pending))
+            return false;
+    if (copied == levels)
+        return true;
+
+    /* Encoding uses up the pending axes, and each mip needs them again. */
+    nmti_map mip = *map;
+    if ((levels > 1 && !nmti_map_keep(map, c->type, &c->source)) ||
+        !(copied ? nmti_stream_run(&map->stream) : encode_level(c, map)))
+        return false;
+    nmti_tiling wrap = levels > 1 ? nmti_image_tiling(&c->source.image) : (nmti_tiling){0};
+    while (c->writer.level < levels)
+        if (!write_mip(c, mip, wrap))
+            return false;
+    return true;
+}
+
+bool nmti_map_write_texture(nmti_map *map, const nmti_image_format *format, nmti_output *output,
+                            const nmt_output_opts *opts)
+{
+    chain c = {0};
+    if (!nmti_plan_texture(map, format, opts, &c.plan))
+        return false;
+    const nmti_texel_format *texels = c.plan.texture.texels;
+    c.type = nmti_texels_sample_type(texels);
+    c.keep_alpha =
+        !opts->drop_alpha && !nmti_texels_are_blocks(texels) && c.plan.encoding != NMT_ENCODING_AG;
+    c.writer = (nmti_texture_writer){.task = map->stream.task,
+                                     .output = output,
+                                     .format = format,
+                                     .texture = c.plan.texture,
+                                     .compress_best = opts->compress_best};
+    return check_alpha(&c, map, opts) && nmti_texture_begin(&c.writer) && write_levels(&c, map) &&
+           nmti_texture_finish(&c.writer);
+}

@@ -1,0 +1,63 @@
+/* Files and folders. A call that fails sets errno. Paths are UTF-8, with forward slashes. */
+#ifndef NMTI_PLATFORM_FILE_H
+#define NMTI_PLATFORM_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NMTI_MAX_PATH 4096
+
+/* An open file, or NMTI_NO_FILE. */
+typedef int nmti_file;
+#define NMTI_NO_FILE (-1)
+
+typedef enum nmti_file_type {
+    NMTI_FILE_MISSING,
+    NMTI_FILE_REGULAR,
+    NMTI_FILE_FOLDER,
+    NMTI_FILE_LINK,
+    NMTI_FILE_PIPE,
+    NMTI_FILE_DEVICE,
+} nmti_file_type;
+
+typedef struct nmti_file_info {
+    nmti_file_type type;
+    uint64_t size;
+    uint64_t device, number; /* together they identify the file */
+    uint32_t owner, group, permissions;
+} nmti_file_info;
+
+/* The type is NMTI_FILE_MISSING on any failure. */
+nmti_file_info nmti_os_inspect(const char *path, bool follow_link);
+nmti_file_info nmti_os_inspect_open(nmti_file file);
+
+/* The absolute path of a file that exists, with links followed. */
+bool nmti_os_real_path(const char *path, char real[NMTI_MAX_PATH]);
+
+/* Calls `visit` with each name in the folder, in any order, until it returns false. */
+typedef bool nmti_name_fn(void *self, const char *name);
+void nmti_os_list_folder(const char *folder, nmti_name_fn *visit, void *self);
+
+/* Succeeds if the folder is already there. */
+bool nmti_os_make_folder(const char *path);
+
+/* Opens a file, pipe or device that exists. "-" is standard input or standard output. */
+nmti_file nmti_os_open(const char *path, bool for_writing);
+bool nmti_os_close(nmti_file file);
+
+/* Both move at most `size` bytes and return how many, or -1. A signal gives -1 with EINTR. */
+ptrdiff_t nmti_os_read(nmti_file file, void *data, size_t size);
+ptrdiff_t nmti_os_write(nmti_file file, const void *data, size_t size);
+
+/* Writes all of `data`. Threads may write different ranges at once. */
+bool nmti_os_write_at(nmti_file file, uint64_t offset, const void *data, size_t size);
+
+/* Maps a file for reading. NULL on failure. */
+const void *nmti_os_map(nmti_file file, size_t size);
+void nmti_os_unmap(const void *data, size_t size);
+
+/* What an errno value means. */
+const char *nmti_os_error_text(int error, char *buffer, size_t size);
+
+#endif
