@@ -130,10 +130,10 @@ static bool turn_tangent_deltas(void *self, json_t *target, const char *name, js
     nmti_vec3 *turned = nmti_alloc(s->model->task, s->count, sizeof *turned);
     if (!turned || !get_floats(s, target, "TANGENT", &deltas) ||
         !get_floats(s, target, "NORMAL", &normal_deltas) ||
-        !get_floats(s, s->attributes, "TANGENT", &old) || !deltas || !old)
+        !get_floats(s, s->attributes, "TANGENT", &old))
         return false;
     bool changed = false;
-    for (size_t v = 0; v < s->count; v++) {
+    for (size_t v = 0; deltas && old && v < s->count; v++) {
         const float *was = (const float *)old + v * old_width;
         nmti_vec3 delta = ((const nmti_vec3 *)deltas)[v];
         turned[v] =

@@ -111,9 +111,14 @@ bool nmti_gltf_walk_references(nmti_model *model, const char *list, nmti_visit_f
     return true;
 }
 
-static bool out_of_memory(nmti_task *task)
+/* jansson also refuses to add to what is not an object, which a damaged file can lead to. */
+static bool explain_failure(nmti_task *task, const json_t *object, const char *key)
 {
-    return nmti_out_of_memory(task);
+    if (!object || json_is_object(object))
+        return nmti_out_of_memory(task);
+    return nmti_fail(task, NMT_ERR_INPUT,
+                     "the entry that should hold \"%s\" is not an object; export the model again",
+                     key);
 }
 
 static void release_json(void *value)
@@ -124,20 +129,21 @@ static void release_json(void *value)
 json_t *nmti_gltf_own(nmti_task *task, json_t *value)
 {
     if (!value)
-        out_of_memory(task);
+        nmti_out_of_memory(task);
     return value && nmti_defer(task, release_json, value) ? value : NULL;
 }
 
 bool nmti_gltf_set(nmti_task *task, json_t *object, const char *key, json_t *value)
 {
-    return json_object_set_new(object, key, value) == 0 || out_of_memory(task);
+    return json_object_set_new(object, key, value) == 0 || explain_failure(task, object, key);
 }
 
 bool nmti_gltf_push(nmti_task *task, json_t *object, const char *list, json_t *value)
 {
     if (!json_is_array(json_object_get(object, list)))
         json_object_set_new(object, list, json_array());
-    return json_array_append_new(json_object_get(object, list), value) == 0 || out_of_memory(task);
+    return json_array_append_new(json_object_get(object, list), value) == 0 ||
+           explain_failure(task, object, list);
 }
 
 bool nmti_gltf_append(nmti_model *model, const char *list, json_t *value, size_t *index)

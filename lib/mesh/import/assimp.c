@@ -131,7 +131,7 @@ static bool read_and_send(void *self, nmti_isolation *isolation)
 
     char *json = json_dumps(model->json, JSON_COMPACT);
     if (!json)
-        return false;
+        return nmti_out_of_memory(doc->task);
     nmti_isolation_send(isolation, (nmti_bytes){(const uint8_t *)json, strlen(json)});
     nmti_isolation_send(isolation, (nmti_bytes){(const uint8_t *)model->faces,
                                                 model->faces_count * sizeof *model->faces});

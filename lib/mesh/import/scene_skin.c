@@ -35,8 +35,10 @@ static bool find_joint(nmti_assimp_scene *scene, nmti_skin *skin, int node,
                          MAX_JOINTS);
     skin->inverse_binds =
         nmti_reserve(task, skin->inverse_binds, &skin->capacity, count + 1, sizeof inverse_bind);
-    if (!skin->inverse_binds || json_array_append_new(skin->joints, json_integer(node)) != 0)
+    if (!skin->inverse_binds)
         return false;
+    if (json_array_append_new(skin->joints, json_integer(node)) != 0)
+        return nmti_out_of_memory(task);
     skin->inverse_binds[count] = inverse_bind;
     *joint = (uint16_t)count;
     return nmti_running(task);
