@@ -17,8 +17,8 @@ endif
 VERSION := $(shell sed -n 's/.*define NMT_VERSION "\(.*\)"/\1/p' lib/nmt.h)
 SONAME := libnmt.so.$(firstword $(subst ., ,$(VERSION)))
 
-MODULES := libpng zlib libisal libdeflate libjpeg libtiff-4 libwebp libwebpdemux libzstd \
-           OpenEXR jansson
+MODULES := libpng zlib libisal libdeflate libjpeg libtiff-4 libwebp libwebpdemux libwebpmux \
+           libzstd OpenEXR jansson
 # Not expanded until a recipe runs, by when a missing package has been named or installed.
 MODULE_CFLAGS = $(eval MODULE_CFLAGS := \
     $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(MODULES) assimp)))$(MODULE_CFLAGS)

@@ -22,7 +22,6 @@
 typedef struct nmti_jpeg_errors {
     struct jpeg_error_mgr manager;
     nmti_task *task;
-    bool dc_is_elsewhere; /* see progressive.c */
     jmp_buf escape;
 } nmti_jpeg_errors;
 

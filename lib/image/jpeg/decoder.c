@@ -2,10 +2,13 @@
 
 #define LONGEST_SEGMENT 0xffff
 
+/* Each scan passes over the whole image. Encoders write about ten. */
+#define MAX_SCANS 256
+
 static void watch_progress(j_common_ptr codec)
 {
     nmti_jpeg_decoder *d = (nmti_jpeg_decoder *)codec;
-    if (d->jpeg.input_scan_number > NMTI_JPEG_MOST_SCANS)
+    if (d->jpeg.input_scan_number > MAX_SCANS)
         nmti_fail(d->errors.task, NMT_ERR_INPUT, "corrupt JPEG: it has too many scans");
     if (!nmti_running(d->errors.task))
         longjmp(d->errors.escape, 1);

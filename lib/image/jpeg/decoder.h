@@ -7,13 +7,9 @@
 
 #define NMTI_JPEG_EXIF (JPEG_APP0 + 1)
 
-/* Each scan passes over the whole image. Encoders write about ten. */
-#define NMTI_JPEG_MOST_SCANS 256
-
 typedef struct nmti_jpeg_file {
     nmti_layout stored;
     nmti_orientation orientation;
-    bool progressive;
     uint32_t interval_rows;  /* 0 unless restart markers cut it into rows that stand alone */
     size_t *interval_starts; /* and one more, after the end marker */
 } nmti_jpeg_file;
@@ -29,9 +25,5 @@ typedef struct nmti_jpeg_decoder {
 
 /* Reads the header, keeping comments and EXIF if asked. Lasts as long as the task. */
 nmti_jpeg_decoder *nmti_jpeg_begin_decoder(nmti_task *task, nmti_input input, bool with_markers);
-
-/* Decodes the scans of a progressive file that can go side by side. The decoder that it gives
- * does the rest. `*memory` is for nmti_free() once that has finished. */
-nmti_jpeg_decoder *nmti_jpeg_begin_progressive(nmti_picture *picture, void **memory);
 
 #endif

@@ -25,8 +25,6 @@ static bool is_harmless(j_common_ptr codec)
     case JWRN_EXTRANEOUS_DATA:
         return ((j_decompress_ptr)codec)->input_scan_number == 0 ||
                codec->err->msg_parm.i[0] <= NMTI_JPEG_MOST_PADDING;
-    case JWRN_BOGUS_PROGRESSION:
-        return ((nmti_jpeg_errors *)codec->err)->dc_is_elsewhere && codec->err->msg_parm.i[1] == 0;
     case JWRN_JFIF_MAJOR:
     case JWRN_NOT_SEQUENTIAL:
         return true;

@@ -101,7 +101,6 @@ bool nmti_jpeg_open(nmti_picture *picture)
     file->stored = (nmti_layout){d->jpeg.image_width, d->jpeg.image_height,
                                  d->jpeg.num_components == 1 ? 1 : 3, NMT_U8, false};
     nmti_picture_orient(picture, file->stored, file->orientation);
-    file->progressive = d->jpeg.progressive_mode;
     picture->metadata.lossy = true;
     return read_components(d, picture) && find_intervals(d, file);
 }

@@ -21,11 +21,6 @@ static void read_rows(j_decompress_ptr jpeg, nmti_band *band, uint8_t *ink_row)
     }
 }
 
-typedef struct serial_reader {
-    nmti_jpeg_decoder *decoder;
-    void *coefficients;
-} serial_reader;
-
 /* A file of several scans is read to its end here. libjpeg fills a missing component with grey. */
 static bool start(nmti_jpeg_decoder *d)
 {
@@ -39,29 +34,15 @@ static bool start(nmti_jpeg_decoder *d)
 static bool read_next_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)in;
-    const serial_reader *r = self;
-    nmti_jpeg_decoder *d = r->decoder;
+    nmti_jpeg_decoder *d = self;
     if (setjmp(d->errors.escape))
         return false;
     if (out->y == 0 && !start(d))
         return false;
     read_rows(&d->jpeg, out, scratch);
-    if (d->jpeg.output_scanline == d->jpeg.output_height) {
+    if (d->jpeg.output_scanline == d->jpeg.output_height)
         jpeg_finish_decompress(&d->jpeg);
-        nmti_free(d->errors.task, r->coefficients);
-    }
     return true;
-}
-
-static serial_reader *begin_serial_reader(nmti_picture *picture)
-{
-    const nmti_jpeg_file *file = picture->decoder;
-    serial_reader *r = NMTI_NEW(picture->task, serial_reader);
-    if (!r)
-        return NULL;
-    r->decoder = file->progressive ? nmti_jpeg_begin_progressive(picture, &r->coefficients)
-                                   : nmti_jpeg_begin_decoder(picture->task, picture->file, false);
-    return r->decoder ? r : NULL;
 }
 
 /* Decodes the interval as if it were the top of the image. */
@@ -114,10 +95,12 @@ bool nmti_jpeg_read(nmti_picture *picture, nmti_stream *stream)
 {
     const nmti_jpeg_file *file = picture->decoder;
     bool serial = file->interval_rows == 0;
-    nmti_step step = {.run = serial ? read_next_band : read_intervals,
-                      .self = serial ? (void *)begin_serial_reader(picture) : picture,
-                      .ordered = serial,
-                      .scratch_size = sizeof(workspace) + (size_t)INKS * file->stored.width};
+    nmti_step step = {
+        .run = serial ? read_next_band : read_intervals,
+        .self =
+            serial ? (void *)nmti_jpeg_begin_decoder(picture->task, picture->file, false) : picture,
+        .ordered = serial,
+        .scratch_size = sizeof(workspace) + (size_t)INKS * file->stored.width};
     nmti_stream_begin(stream, picture->task, file->stored);
     nmti_stream_align(stream, serial ? 1 : file->interval_rows);
     return step.self && nmti_stream_add_yielding(stream, step, file->stored) &&
