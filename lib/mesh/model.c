@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "mesh/gltf/json.h"
 #include "mesh/gltf/read.h"
 #include "mesh/import/import.h"
 
@@ -36,22 +35,4 @@ nmti_model *nmti_model_open(nmti_task *task, const char *path, const nmti_model_
 bool nmt_is_model_name(const char *path)
 {
     return has_gltf_name(path) || nmti_can_import(path);
-}
-
-bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index)
-{
-    size_t count = model->buffer_count;
-    if (count >= model->buffer_capacity) {
-        size_t capacity = 2 * count + 8;
-        nmti_bytes *larger = nmti_alloc(model->task, capacity, sizeof *larger);
-        if (!larger)
-            return false;
-        for (size_t i = 0; i < count; i++)
-            larger[i] = model->buffers[i];
-        model->buffers = larger;
-        model->buffer_capacity = capacity;
-    }
-    model->buffers[model->buffer_count++] = bytes;
-    return nmti_gltf_append(model, "buffers",
-                            json_pack("{sI}", "byteLength", (json_int_t)bytes.size), index);
 }

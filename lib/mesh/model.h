@@ -1,29 +1,29 @@
 /* A model of any format, held as a glTF document. glTF files are held as they are, so that patching
- * them loses nothing; other formats are imported into the same shape. */
+ * them loses nothing; other formats are imported into the same form. */
 #ifndef NMTI_MESH_MODEL_H
 #define NMTI_MESH_MODEL_H
 
 #include "base/input.h"
 #include "base/vector.h"
 
-#include <jansson.h>
+/* No entry: of a list of meshes, images, accessors and so on. */
+#define NMTI_NONE SIZE_MAX
 
-/* What a source format knows of one primitive's faces that glTF cannot say. */
+/* Facts about one imported primitive's faces that glTF cannot store. */
 typedef struct nmti_faces {
     size_t mesh, primitive;
     /* For each triangle: 1 if it and the next are one quad, else 0. With the quad's corners
      * numbered as in the source, they are (0, 1, 2), (0, 2, 3) or (0, 1, 3), (1, 2, 3).
      * NULL if there are no quads. */
     const uint8_t *starts_quad;
-    /* For each triangle, its OBJ smoothing group (0 is flat), if normals must be made; else NULL.
-     */
+    /* For each triangle, its OBJ smoothing group (0 is flat). NULL unless normals must be made. */
     const uint32_t *smoothing_groups;
 } nmti_faces;
 
 typedef struct nmti_model {
     nmti_task *task;
     const char *path;
-    json_t *json;
+    struct json_t *json; /* only lib/mesh looks inside */
     nmti_bytes *buffers; /* the content of each entry of "buffers" */
     size_t buffer_count;
 
@@ -31,7 +31,7 @@ typedef struct nmti_model {
     nmti_faces *faces; /* of an imported model: by mesh, then primitive */
     size_t faces_count;
 
-    bool embed_images; /* asks nmti_model_write() to take in those that are in other files */
+    bool embed_images; /* asks nmti_model_write() to embed those that are in other files */
 
     /* Kept by lib/mesh/gltf; an importer leaves them zero. */
     nmti_bytes file;
@@ -55,6 +55,8 @@ typedef struct nmti_model_opts {
     /* For a check: of an imported model's textures, take the normal maps alone, and refer to their
      * files, missing ones too, rather than embed them. */
     bool link_normal_maps;
+    /* Says what an imported texture is; see import/texture.h. */
+    const struct nmti_texture_analyzer *analyzer;
 } nmti_model_opts;
 
 /* The error does not name the file: see nmti_blame(). */
@@ -65,7 +67,8 @@ nmti_model *nmti_model_from_input(nmti_task *task, nmti_input file, const char *
 /* True if the bytes look like a .glb or .gltf file. */
 bool nmti_is_gltf(nmti_bytes file);
 
-/* Adds an entry to "buffers" for bytes that last as long as the task. */
-bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index);
+size_t nmti_model_mesh_count(const nmti_model *model);
+size_t nmti_model_material_count(const nmti_model *model);
+size_t nmti_model_image_count(const nmti_model *model);
 
 #endif

@@ -97,7 +97,7 @@ static bool follow_skin(nmti_model *model, const node_state *nodes, nmti_placeme
 
 nmti_placement *nmti_model_placements(nmti_model *model, size_t *count)
 {
-    size_t node_count = nmti_gltf_count(model, "nodes"), meshes = nmti_gltf_count(model, "meshes");
+    size_t node_count = nmti_gltf_count(model, "nodes"), meshes = nmti_model_mesh_count(model);
     const node_state *nodes = walk_nodes(model);
     nmti_placement *placements =
         nmti_alloc(model->task, NMTI_MAX(node_count, meshes), sizeof *placements);

@@ -2,7 +2,7 @@
 #ifndef NMTI_MESH_NODES_H
 #define NMTI_MESH_NODES_H
 
-#include "mesh/model.h"
+#include "mesh/gltf/json.h"
 
 typedef struct nmti_placement {
     size_t mesh;

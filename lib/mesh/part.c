@@ -1,77 +1,11 @@
 /* Reading a mesh's parts. */
 #include "mesh/part.h"
 
-#include "mesh/texture.h"
+#include "mesh/gltf/primitive.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *nmti_mesh_label(nmti_model *model, size_t mesh)
-{
-    const char *name = nmti_gltf_text(nmti_gltf_item(model, "meshes", mesh), "name");
-    const char *label = *name ? nmti_format(model->task, "mesh \"%s\"", name)
-                              : nmti_format(model->task, "mesh %zu", mesh);
-    return label ? label : "a mesh";
-}
-
-int nmti_primitive_material(const json_t *primitive)
-{
-    return (int)nmti_gltf_number(primitive, "material", -1);
-}
-
-int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive)
-{
-    int material = nmti_primitive_material(primitive);
-    nmti_texture_use texture;
-    if (!nmti_material_texture(model, material, "normalTexture", &texture))
-        nmti_material_texture(model, material, "clearcoatNormalTexture", &texture);
-    return texture.uv_set;
-}
-
-static size_t stored_vertex_count(const nmti_model *model, const json_t *primitive)
-{
-    return nmti_accessor_shape(model, nmti_gltf_attribute(primitive, "POSITION")).count;
-}
-
-/* `given` is NULL for a primitive without indices. */
-static uint32_t *unroll(nmti_task *task, const uint32_t *given, size_t mode, size_t count)
-{
-    uint32_t *list = nmti_alloc(task, count, 3 * sizeof *list);
-    for (size_t t = 0; list && t < count; t++) {
-        const size_t corners[][3] = {
-            {3 * t, 3 * t + 1, 3 * t + 2}, {t, t + 1 + t % 2, t + 2 - t % 2}, {t + 1, t + 2, 0}};
-        const size_t *corner = corners[mode - NMTI_TRIANGLES];
-        for (size_t k = 0; k < 3; k++)
-            list[3 * t + k] = given ? given[corner[k]] : (uint32_t)corner[k];
-    }
-    return list;
-}
-
-bool nmti_primitive_triangles(nmti_model *model, size_t mesh, const json_t *primitive,
-                              const uint32_t **indices, size_t *count)
-{
-    size_t vertex_count = stored_vertex_count(model, primitive);
-    size_t accessor = nmti_gltf_size(primitive, "indices", NMTI_NONE);
-    size_t mode = nmti_gltf_size(primitive, "mode", NMTI_TRIANGLES);
-    nmti_accessor stored;
-    *indices = NULL;
-    *count = nmti_gltf_triangle_count(model, primitive);
-    /* Opening the positions refuses a count that nothing in the file backs. */
-    if (vertex_count > 0 &&
-        !nmti_accessor_open(model, nmti_gltf_attribute(primitive, "POSITION"), &stored))
-        return false;
-    if (vertex_count > 0 && accessor != NMTI_NONE) {
-        if (!nmti_accessor_open(model, accessor, &stored) ||
-            !(*indices = nmti_accessor_integers(model->task, &stored)) ||
-            !nmti_check_indices(model->task, nmti_mesh_label(model, mesh), *indices, stored.count,
-                                vertex_count))
-            return false;
-    }
-    if (!*indices || mode != NMTI_TRIANGLES)
-        *indices = unroll(model->task, *indices, mode, *count);
-    return *indices;
-}
 
 static bool same_member(const json_t *a, const json_t *b, const char *key)
 {
@@ -217,7 +151,7 @@ static bool read_part(nmti_model *model, nmti_part *part)
         return false;
     positions->pooled |= positions->uses > part->primitive_count;
     bool shared = positions->pooled;
-    part->shape.vertex_count = stored_vertex_count(model, part->json);
+    part->shape.vertex_count = nmti_primitive_vertex_count(model, part->json);
     return read_triangles(model, part) && (!shared || drop_unused_vertices(model, part)) &&
            read_vertices(model, part);
 }

@@ -3,14 +3,14 @@
 #define NMTI_MESH_PART_H
 
 #include "mesh/basis/basis.h"
-#include "mesh/gltf/accessor.h"
+#include "mesh/meshes.h"
 
 #define NMTI_TEXTURE_UV_SET (-1)
 
 /* Neighbouring primitives that share their vertices; usually just one. */
 typedef struct nmti_part {
     size_t mesh, first_primitive, primitive_count;
-    json_t *json;           /* the first primitive */
+    struct json_t *json;    /* the first primitive */
     size_t *first_triangle; /* of each primitive, and one more */
     int uv_set;
     /* `normals` and `uvs` are NULL where there are none. A normal that is not usable is zero. */
@@ -60,19 +60,6 @@ bool nmti_part_optimize(nmti_model *model, nmti_part *part);
 /* Puts what changed back into the part's primitives. Morph targets follow; `smoothing` is that
  * with which any new normals were made. */
 bool nmti_part_store(nmti_model *model, const nmti_part *part, nmti_smoothing smoothing);
-
-/* Makes `to` use the attributes and morph targets of `from`, which once were equal to its own. */
-bool nmti_primitive_share_vertices(nmti_model *model, json_t *to, const json_t *from);
-
-int nmti_primitive_material(const json_t *primitive);
-int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive);
-
-/* The primitive as a list of triangles, whatever its mode; none if it is points or lines. */
-bool nmti_primitive_triangles(nmti_model *model, size_t mesh, const json_t *primitive,
-                              const uint32_t **indices, size_t *count);
-
-/* For messages: mesh "name", or mesh 3. */
-const char *nmti_mesh_label(nmti_model *model, size_t mesh);
 
 /* What a check reports of one primitive with triangles. */
 typedef struct nmti_tangent_health {

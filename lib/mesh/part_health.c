@@ -1,4 +1,5 @@
 /* Judging the tangents that a file stores. */
+#include "mesh/gltf/primitive.h"
 #include "mesh/part.h"
 
 /* What the Khronos validator allows a length to be out by, and more for quantised values. */
@@ -68,9 +69,9 @@ bool nmti_part_read_tangents(nmti_model *model, nmti_part *part)
 
 nmti_tangent_health *nmti_model_tangent_health(nmti_model *model, size_t *count)
 {
-    size_t most = 0, mesh_count = nmti_gltf_count(model, "meshes");
+    size_t most = 0, mesh_count = nmti_model_mesh_count(model);
     for (size_t m = 0; m < mesh_count; m++)
-        most += json_array_size(nmti_gltf_primitives(model, m));
+        most += nmti_mesh_primitive_count(model, m);
     nmti_tangent_health *found = nmti_alloc(model->task, most, sizeof *found);
     *count = 0;
     for (size_t m = 0; found && m < mesh_count; m++) {
@@ -82,16 +83,15 @@ nmti_tangent_health *nmti_model_tangent_health(nmti_model *model, size_t *count)
                 return NULL;
             for (size_t p = part->first_primitive;
                  p - part->first_primitive < part->primitive_count; p++)
-                found[(*count)++] =
-                    (nmti_tangent_health){.mesh = m,
-                                          .primitive = p,
-                                          .material = nmti_primitive_material(
-                                              json_array_get(nmti_gltf_primitives(model, m), p)),
-                                          .has_uvs = part->shape.uvs,
-                                          .missing = !part->has_stored_tangents,
-                                          .invalid = part->bad_tangents,
-                                          .vertex_count = part->shape.vertex_count,
-                                          .reversed = part->reversed};
+                found[(*count)++] = (nmti_tangent_health){
+                    .mesh = m,
+                    .primitive = p,
+                    .material = nmti_primitive_material(nmti_gltf_primitive(model, m, p)),
+                    .has_uvs = part->shape.uvs,
+                    .missing = !part->has_stored_tangents,
+                    .invalid = part->bad_tangents,
+                    .vertex_count = part->shape.vertex_count,
+                    .reversed = part->reversed};
         }
     }
     return found;

@@ -1,4 +1,5 @@
 /* Ordering a part for the GPU. */
+#include "mesh/gltf/primitive.h"
 #include "mesh/import/weld.h"
 #include "mesh/part.h"
 
@@ -92,8 +93,7 @@ static size_t number_by_use(uint32_t *indices, size_t corners, uint32_t *numbers
 static bool may_renumber(const nmti_model *model, const nmti_part *part)
 {
     for (size_t p = 0; p < part->primitive_count; p++) {
-        const json_t *primitive =
-            json_array_get(nmti_gltf_primitives(model, part->mesh), part->first_primitive + p);
+        const json_t *primitive = nmti_gltf_primitive(model, part->mesh, part->first_primitive + p);
         size_t known = nmti_gltf_extension(primitive, "KHR_materials_variants") != NULL;
         if (json_object_size(json_object_get(primitive, "extensions")) > known)
             return false;

@@ -1,5 +1,6 @@
 /* Putting a part back into its model. */
 #include "mesh/gltf/edit.h"
+#include "mesh/gltf/primitive.h"
 #include "mesh/part.h"
 
 #include <string.h>
@@ -47,8 +48,7 @@ static bool store_triangles(const storing *s)
 {
     const nmti_part *part = s->part;
     for (size_t p = 0; p < part->primitive_count; p++) {
-        json_t *primitive =
-            json_array_get(nmti_gltf_primitives(s->model, part->mesh), part->first_primitive + p);
+        json_t *primitive = nmti_gltf_primitive(s->model, part->mesh, part->first_primitive + p);
         size_t first = part->first_triangle[p];
         if (!nmti_primitive_set_triangles(s->model, primitive, part->shape.indices + 3 * first,
                                           part->first_triangle[p + 1] - first, s->count))
@@ -143,26 +143,6 @@ static bool turn_tangent_deltas(void *self, json_t *target, const char *name, js
         changed |= !nmti_same(turned[v], delta);
     }
     return !changed || put_floats(s, target, name, turned, 3);
-}
-
-static bool share_members(nmti_model *model, json_t *to, json_t *from)
-{
-    for (void *at = json_object_iter(from); at; at = json_object_iter_next(from, at))
-        if (!nmti_accessor_share(model, to, json_object_iter_key(at),
-                                 nmti_gltf_whole(json_object_iter_value(at))))
-            return false;
-    return true;
-}
-
-bool nmti_primitive_share_vertices(nmti_model *model, json_t *to, const json_t *from)
-{
-    const json_t *targets = json_object_get(from, "targets");
-    for (size_t i = 0; i < json_array_size(targets); i++)
-        if (!share_members(model, json_array_get(json_object_get(to, "targets"), i),
-                           json_array_get(targets, i)))
-            return false;
-    return share_members(model, json_object_get(to, "attributes"),
-                         json_object_get(from, "attributes"));
 }
 
 bool nmti_part_store(nmti_model *model, const nmti_part *part, nmti_smoothing smoothing)

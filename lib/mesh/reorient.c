@@ -2,8 +2,8 @@
 
 #include "base/axes.h"
 #include "mesh/gltf/edit.h"
+#include "mesh/gltf/primitive.h"
 #include "mesh/import/transform.h"
-#include "mesh/part.h"
 #include "mesh/texture.h"
 
 #include <stdlib.h>
@@ -257,7 +257,7 @@ static bool reverse_winding(reorienting *r, size_t mesh, json_t *primitive, size
 static bool reverse_windings(reorienting *r)
 {
     size_t *made = nmti_zalloc(r->model->task, r->accessor_count, sizeof *made);
-    for (size_t m = 0; made && m < nmti_gltf_count(r->model, "meshes"); m++) {
+    for (size_t m = 0; made && m < nmti_model_mesh_count(r->model); m++) {
         const json_t *primitives = nmti_gltf_primitives(r->model, m);
         for (size_t p = 0; p < json_array_size(primitives); p++)
             if (!reverse_winding(r, m, json_array_get(primitives, p), made))
@@ -322,7 +322,7 @@ bool nmti_model_flip_v(nmti_model *model)
     r.shuffles[UV] = r.shuffles[UV_DELTA] =
         (shuffle){.width = 2, .from = {0, 1}, .factor = {1, -1}};
     r.shuffles[UV].offset[1] = 1;
-    for (size_t m = 0; m < nmti_gltf_count(model, "materials"); m++)
+    for (size_t m = 0; m < nmti_model_material_count(model); m++)
         if (!nmti_material_textures(model, (int)m, flip_transform, model->task))
             return false;
     return nmti_model_edits(model) &&

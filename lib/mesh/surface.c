@@ -1,5 +1,6 @@
 #include "mesh/surface.h"
 
+#include "mesh/gltf/primitive.h"
 #include "mesh/nodes.h"
 #include "mesh/part.h"
 #include "mesh/texture.h"
@@ -73,8 +74,7 @@ static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_s
 {
     const nmti_geometry *shape = &part->shape;
     size_t primitive = part->first_primitive + nth, first = part->first_triangle[nth];
-    int material = nmti_primitive_material(
-        json_array_get(nmti_gltf_primitives(c->model, part->mesh), primitive));
+    int material = nmti_primitive_material(nmti_gltf_primitive(c->model, part->mesh, primitive));
     const char *material_name = name_of(c->model, "materials", (size_t)material);
     if (c->query.faces.material && strcmp(c->query.faces.material, material_name) != 0)
         return true;
@@ -120,8 +120,8 @@ static bool has_material(const nmti_model *model, size_t mesh, const char *name)
 static bool load_mesh(collecting *c, size_t mesh, mesh_surfaces *to)
 {
     nmti_parts parts;
-    to->items = nmti_alloc(c->model->task, json_array_size(nmti_gltf_primitives(c->model, mesh)),
-                           sizeof *to->items);
+    to->items =
+        nmti_alloc(c->model->task, nmti_mesh_primitive_count(c->model, mesh), sizeof *to->items);
     if (!to->items ||
         (c->query.faces.material && !has_material(c->model, mesh, c->query.faces.material)))
         return to->items;
@@ -167,7 +167,7 @@ static void refuse_names(const collecting *c, const nmti_placement *placements, 
     name_list list = {{0}};
     for (size_t i = 0; !object_found && i < count; i++)
         list_name(&list, object_name(c->model, &placements[i]));
-    for (size_t m = 0; object_found && m < nmti_gltf_count(c->model, "materials"); m++)
+    for (size_t m = 0; object_found && m < nmti_model_material_count(c->model); m++)
         list_name(&list, name_of(c->model, "materials", m));
     const char *what = object_found ? "material" : "object";
     nmti_fail(c->model->task, NMT_ERR_ARGUMENT, "no %s with triangles is called \"%s\"%s; %s%s",
@@ -196,8 +196,7 @@ nmti_surface *nmti_model_surfaces(nmti_model *model, const nmti_surface_query *q
     collecting c = {.model = model, .query = query ? *query : (nmti_surface_query){0}};
     size_t placed;
     const nmti_placement *placements = nmti_model_placements(model, &placed);
-    mesh_surfaces *meshes =
-        nmti_zalloc(model->task, nmti_gltf_count(model, "meshes"), sizeof *meshes);
+    mesh_surfaces *meshes = nmti_zalloc(model->task, nmti_model_mesh_count(model), sizeof *meshes);
     if (!placements || !meshes)
         return NULL;
     bool object_found = !c.query.faces.object;

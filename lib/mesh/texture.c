@@ -1,5 +1,6 @@
 #include "mesh/texture.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "mesh/files.h"
 #include "mesh/gltf/edit.h"
@@ -26,7 +27,7 @@ static void read_sources(const nmti_model *model, const json_t *json, nmti_textu
     json_t *extensions = json_object_get(json, "extensions");
     for (void *at = json_object_iter(extensions); at; at = json_object_iter_next(extensions, at)) {
         size_t source = nmti_gltf_size(json_object_iter_value(at), "source", NMTI_NONE);
-        if (source < nmti_gltf_count(model, "images"))
+        if (source < nmti_model_image_count(model))
             other = source;
     }
     texture->image = nmti_gltf_size(json, "source", other);
@@ -107,14 +108,27 @@ nmti_vec4 nmti_material_base_colour(const nmti_model *model, int material)
     return (nmti_vec4){colour[0], colour[1], colour[2], colour[3]};
 }
 
-const char *nmti_model_image_name(nmti_model *model, size_t image)
+const char *nmti_model_image_uri(const nmti_model *model, size_t image)
+{
+    const char *uri = nmti_gltf_text(nmti_gltf_item(model, "images", image), "uri");
+    return *uri && !nmti_is_data_uri(uri) ? uri : NULL;
+}
+
+bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image)
 {
     const json_t *json = nmti_gltf_item(model, "images", image);
-    const char *uri = nmti_gltf_text(json, "uri"), *name = nmti_gltf_text(json, "name");
-    if (*uri && !nmti_is_data_uri(uri))
-        return uri;
-    if (*name)
-        return name;
+    const char *uri = nmti_gltf_text(json, "uri");
+    return strcmp(nmti_gltf_text(json, "mimeType"), "image/ktx2") == 0 ||
+           strncmp(uri, "data:image/ktx2", strlen("data:image/ktx2")) == 0 ||
+           nmti_equal_nocase(nmti_path_extension(uri), "ktx2");
+}
+
+const char *nmti_model_image_name(nmti_model *model, size_t image)
+{
+    const char *uri = nmti_model_image_uri(model, image);
+    const char *name = nmti_gltf_text(nmti_gltf_item(model, "images", image), "name");
+    if (uri || *name)
+        return uri ? uri : name;
     name = nmti_format(model->task, "image %zu", image);
     return name ? name : "an image";
 }
@@ -177,8 +191,45 @@ bool nmti_model_replace_image(nmti_model *model, size_t image, nmti_bytes conten
         return nmti_gltf_set(task, json, "uri",
                              json_string(nmti_data_uri_encode(task, type->media_type, content)));
     if (!edits->images)
-        edits->images = nmti_zalloc(task, nmti_gltf_count(model, "images"), sizeof(nmti_bytes));
+        edits->images = nmti_zalloc(task, nmti_model_image_count(model), sizeof(nmti_bytes));
     if (edits->images)
         edits->images[image] = content;
     return edits->images;
+}
+
+static bool append_copy(nmti_model *model, const char *list, size_t original, size_t *copy)
+{
+    return nmti_gltf_append(model, list, json_deep_copy(nmti_gltf_item(model, list, original)),
+                            copy);
+}
+
+typedef struct redirection {
+    nmti_task *task;
+    size_t from, to;
+} redirection;
+
+static bool redirect(void *self, json_t *owner, const char *key, json_t *value)
+{
+    const redirection *r = self;
+    return nmti_gltf_whole(value) != r->from || nmti_gltf_set_size(r->task, owner, key, r->to);
+}
+
+bool nmti_model_copy_image(nmti_model *model, size_t *image, const nmti_texture_use *uses,
+                           size_t count)
+{
+    redirection r = {model->task, *image, 0};
+    if (!append_copy(model, "images", r.from, &r.to))
+        return false;
+    for (const nmti_texture_use *use = uses; use < uses + count; use++) {
+        size_t texture;
+        if (!append_copy(model, "textures", nmti_gltf_size(use->json, "index", 0), &texture))
+            return false;
+        json_t *json = nmti_gltf_item(model, "textures", texture);
+        if (!nmti_gltf_set_size(model->task, use->json, "index", texture) ||
+            !nmti_gltf_walk(json, "source", redirect, &r) ||
+            !nmti_gltf_walk(json, "extensions * source", redirect, &r))
+            return false;
+    }
+    *image = r.to;
+    return true;
 }

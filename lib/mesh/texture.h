@@ -2,7 +2,7 @@
 #ifndef NMTI_MESH_TEXTURE_H
 #define NMTI_MESH_TEXTURE_H
 
-#include "mesh/gltf/json.h"
+#include "mesh/model.h"
 #include "mesh/wrap.h"
 
 /* KHR_texture_transform, on V-down coordinates. */
@@ -12,8 +12,8 @@ typedef struct nmti_uv_transform {
 
 /* One use of a texture by a material. */
 typedef struct nmti_texture_use {
-    const char *slot; /* "normalTexture", "baseColorTexture", "clearcoatNormalTexture", ... */
-    json_t *json;     /* the material's textureInfo */
+    const char *slot;    /* "normalTexture", "baseColorTexture", "clearcoatNormalTexture", ... */
+    struct json_t *json; /* the material's textureInfo */
     bool is_normal_map;
     size_t image;           /* the plain source, or else an extension's; NMTI_NONE if none */
     size_t alternate_image; /* an extension's (WebP, KTX2) beside a plain one; or NMTI_NONE */
@@ -52,6 +52,17 @@ bool nmti_model_image(nmti_model *model, size_t image, nmti_input *file, const c
 /* Gives an image new content: a PNG, JPEG, WebP or KTX2 file that lasts as long as the task. An
  * embedded image stays embedded. Another is written beside the output by nmti_model_write(). */
 bool nmti_model_replace_image(nmti_model *model, size_t image, nmti_bytes content);
+
+/* The URI of the image's file, or NULL if it is embedded. */
+const char *nmti_model_image_uri(const nmti_model *model, size_t image);
+
+/* By its media type or URI. glTF's KTX2 is Basis Universal, which cannot be decoded. */
+bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image);
+
+/* Gives these uses of `*image` a copy of it, so that its other users keep the original, and sets
+ * `*image` to the copy. Make all copies before replacing any image. */
+bool nmti_model_copy_image(nmti_model *model, size_t *image, const nmti_texture_use *uses,
+                           size_t count);
 
 /* The image formats of glTF and its extensions. */
 typedef struct nmti_image_type {

@@ -1,9 +1,6 @@
 #include "pipeline/model_maps.h"
 
-#include "base/path.h"
-#include "base/text.h"
 #include "jobs/convert/space.h"
-#include "mesh/texture.h"
 #include "pipeline/write_map.h"
 
 #include <string.h>
@@ -19,8 +16,7 @@ typedef struct survey {
     nmti_model_maps *maps;
     material *materials;
     nmti_model_map *(*of_image)[NMTI_BITANGENTS_UNCLEAR]; /* by bitangents, less one */
-    const nmti_tangent_health *primitive;                 /* being visited */
-    material *material;                                   /* the same */
+    material *material;                                   /* being visited */
 } survey;
 
 nmt_convention nmti_convention_for(nmti_bitangents bitangents)
@@ -30,26 +26,16 @@ nmt_convention nmti_convention_for(nmti_bitangents bitangents)
                                                     : NMT_CONVENTION_UNKNOWN;
 }
 
-void nmti_primitive_materials(const nmti_model *model, const nmti_tangent_health *primitive,
-                              nmti_visit_fn *visit, void *self)
+static void note_bitangents(const survey *s, const nmti_tangent_health *at)
 {
-    json_t *json =
-        json_array_get(nmti_gltf_primitives(model, primitive->mesh), primitive->primitive);
-    nmti_gltf_walk(json, "material", visit, self);
-    nmti_gltf_walk(json, "extensions KHR_materials_variants mappings * material", visit, self);
-}
-
-static bool note_bitangents(void *self, json_t *owner, const char *key, json_t *value)
-{
-    (void)owner, (void)key;
-    const survey *s = self;
-    size_t index = nmti_gltf_whole(value);
-    if (index < nmti_gltf_count(s->model, "materials") && s->primitive->has_uvs) {
+    int index;
+    for (size_t n = 0; nmti_mesh_material(s->model, at->mesh, at->primitive, n, &index); n++) {
+        if (index < 0 || !at->has_uvs)
+            continue;
         material *m = &s->materials[index];
-        m->bitangents |= s->primitive->reversed ? NMTI_BITANGENTS_REVERSED : NMTI_BITANGENTS_UP;
-        m->on_stored_tangents |= !s->primitive->missing;
+        m->bitangents |= at->reversed ? NMTI_BITANGENTS_REVERSED : NMTI_BITANGENTS_UP;
+        m->on_stored_tangents |= !at->missing;
     }
-    return true;
 }
 
 /* A material that nothing uses goes along with the image's other users. */
@@ -82,9 +68,9 @@ static bool add_use(survey *s, const nmti_texture_use *texture, size_t image)
     if (image == texture->image && strcmp(texture->slot, "normalTexture") == 0)
         s->material->map = map;
     map->uses = nmti_reserve(s->model->task, map->uses, &map->use_capacity, map->use_count + 1,
-                             sizeof(json_t *));
+                             sizeof *texture);
     if (map->uses)
-        map->uses[map->use_count++] = texture->json;
+        map->uses[map->use_count++] = *texture;
     return map->uses;
 }
 
@@ -96,7 +82,7 @@ static bool add_uses(void *self, const nmti_texture_use *texture)
 
 static bool add_materials(survey *s, bool used)
 {
-    for (size_t i = 0; i < nmti_gltf_count(s->model, "materials"); i++) {
+    for (size_t i = 0; i < nmti_model_material_count(s->model); i++) {
         s->material = &s->materials[i];
         if ((s->material->bitangents != 0) == used &&
             !nmti_material_textures(s->model, (int)i, add_uses, s))
@@ -123,22 +109,19 @@ static bool add_surfaces(const survey *s, nmti_surfaces all)
 bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_maps *maps)
 {
     nmti_task *task = model->task;
-    size_t images = nmti_gltf_count(model, "images");
+    size_t images = nmti_model_image_count(model);
     *maps = (nmti_model_maps){
         .items = nmti_alloc(task, images * NMTI_BITANGENTS_UNCLEAR, sizeof *maps->items),
         .image_uses = nmti_zalloc(task, images, sizeof *maps->image_uses)};
     survey s = {.model = model,
                 .maps = maps,
-                .materials =
-                    nmti_zalloc(task, nmti_gltf_count(model, "materials"), sizeof(material)),
+                .materials = nmti_zalloc(task, nmti_model_material_count(model), sizeof(material)),
                 .of_image = nmti_zalloc(task, images, sizeof *s.of_image)};
     if (!maps->items || !maps->image_uses || !s.materials || !s.of_image ||
         !(maps->primitives = nmti_model_tangent_health(geometry, &maps->primitive_count)))
         return false;
-    for (size_t i = 0; i < maps->primitive_count; i++) {
-        s.primitive = &maps->primitives[i];
-        nmti_primitive_materials(model, s.primitive, note_bitangents, &s);
-    }
+    for (size_t i = 0; i < maps->primitive_count; i++)
+        note_bitangents(&s, &maps->primitives[i]);
     if (!add_materials(&s, true) || !add_materials(&s, false))
         return false;
     nmti_surface_query query = {.tangents =
@@ -150,15 +133,6 @@ bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_ma
 bool nmti_is_model(nmti_bytes file, const char *path)
 {
     return nmti_is_gltf(file) || (!nmti_format_of_content(file) && nmt_is_model_name(path));
-}
-
-bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image)
-{
-    const json_t *json = nmti_gltf_item(model, "images", image);
-    const char *uri = nmti_gltf_text(json, "uri");
-    return strcmp(nmti_gltf_text(json, "mimeType"), "image/ktx2") == 0 ||
-           strncmp(uri, "data:image/ktx2", strlen("data:image/ktx2")) == 0 ||
-           nmti_equal_nocase(nmti_path_extension(uri), "ktx2");
 }
 
 nmti_picture *nmti_model_picture(nmti_model *model, size_t image)

@@ -3,6 +3,7 @@
 #define NMTI_PIPELINE_MODEL_MAPS_H
 
 #include "mesh/part.h"
+#include "mesh/texture.h"
 #include "space/change.h"
 
 typedef enum nmti_bitangents {
@@ -15,7 +16,7 @@ typedef enum nmti_bitangents {
 typedef struct nmti_model_map {
     size_t image;
     nmti_bitangents bitangents;
-    json_t **uses; /* each a material's textureInfo */
+    nmti_texture_use *uses;
     size_t use_count, use_capacity;
     nmti_surface *surfaces;
     size_t surface_count, surface_capacity;
@@ -36,15 +37,8 @@ bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_ma
 /* The convention that renders correctly on them; unknown if they are unclear. */
 nmt_convention nmti_convention_for(nmti_bitangents bitangents);
 
-/* Visits the number of a primitive's material, and of each that a variant gives it. */
-void nmti_primitive_materials(const nmti_model *model, const nmti_tangent_health *primitive,
-                              nmti_visit_fn *visit, void *self);
-
 /* True if the file is no image, and is a model by its content or name. */
 bool nmti_is_model(nmti_bytes file, const char *path);
-
-/* By what the model says of it. glTF's KTX2 is Basis Universal, which cannot be decoded. */
-bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image);
 
 /* An embedded image has its name for a path. */
 nmti_picture *nmti_model_picture(nmti_model *model, size_t image);

@@ -177,8 +177,8 @@ bool nmti_check_model_map(nmti_model_check *check, const nmti_model_map *map)
         nmti_warn(check->task, "%s is KTX2, so it is not checked", t.name);
         return true;
     }
-    const char *uri = nmti_gltf_text(nmti_gltf_item(model, "images", map->image), "uri");
-    t.has_file = *uri && !nmti_is_data_uri(uri);
+    const char *uri = nmti_model_image_uri(model, map->image);
+    t.has_file = uri;
     t.on_its_own = model->imported && t.has_file && map->bitangents == NMTI_BITANGENTS_UP;
     nmt_check_opts opts = *check->opts;
     if (!t.on_its_own)

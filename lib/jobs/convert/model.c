@@ -158,45 +158,13 @@ static bool treat(mending *m, size_t index)
     return true;
 }
 
-static bool append_copy(nmti_model *model, const char *list, size_t original, size_t *copy)
-{
-    return nmti_gltf_append(model, list, json_deep_copy(nmti_gltf_item(model, list, original)),
-                            copy);
-}
-
-typedef struct redirection {
-    nmti_task *task;
-    size_t from, to;
-} redirection;
-
-static bool redirect(void *self, json_t *owner, const char *key, json_t *value)
-{
-    const redirection *r = self;
-    return nmti_gltf_whole(value) != r->from || nmti_gltf_set_size(r->task, owner, key, r->to);
-}
-
 /* Gives the map an image and textures of its own, so that the image's other users keep theirs. */
 static bool separate(mending *m, nmti_model_map *map)
 {
-    nmti_model *model = m->model;
-    redirection r = {m->task, map->image, 0};
     nmti_note(m->task, "%s is also used otherwise, so a copy of it is changed",
-              nmti_model_image_name(model, map->image));
-    if (!append_copy(model, "images", r.from, &r.to))
-        return false;
-    for (json_t **use = map->uses; use < map->uses + map->use_count; use++) {
-        size_t texture;
-        if (!append_copy(model, "textures", nmti_gltf_size(*use, "index", 0), &texture))
-            return false;
-        json_t *json = nmti_gltf_item(model, "textures", texture);
-        if (!nmti_gltf_set_size(m->task, *use, "index", texture) ||
-            !nmti_gltf_walk(json, "source", redirect, &r) ||
-            !nmti_gltf_walk(json, "extensions * source", redirect, &r))
-            return false;
-    }
-    m->maps.image_uses[r.from] -= map->use_count;
-    map->image = r.to;
-    return true;
+              nmti_model_image_name(m->model, map->image));
+    m->maps.image_uses[map->image] -= map->use_count;
+    return nmti_model_copy_image(m->model, &map->image, map->uses, map->use_count);
 }
 
 /* No image may be added once one is replaced. */

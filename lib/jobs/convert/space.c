@@ -53,8 +53,7 @@ static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basi
 /* For each mesh, one more than the last of its primitives that has been met. */
 static size_t *new_tally(nmti_model *model)
 {
-    size_t meshes = json_array_size(json_object_get(model->json, "meshes"));
-    return nmti_zalloc(model->task, meshes, sizeof(size_t));
+    return nmti_zalloc(model->task, nmti_model_mesh_count(model), sizeof(size_t));
 }
 
 bool nmti_surfaces_with_uvs(nmti_model *model, const nmti_surface_query *query, bool instances,

@@ -67,7 +67,7 @@ static bool has_texture(const dresser *d, const nmti_surface *surface, const cha
                         nmti_texture_use *texture)
 {
     return nmti_material_texture(d->model, surface->material, slot, texture) &&
-           texture->image < nmti_gltf_count(d->model, "images");
+           texture->image < nmti_model_image_count(d->model);
 }
 
 static bool own_normal_map(const dresser *d, const nmti_surface *surface, nmti_look *look)
@@ -180,7 +180,7 @@ static bool find_surfaces(dresser *d, bool needs_uvs)
     nmti_task *task = d->model->task;
     d->surfaces = nmti_model_surfaces(d->model, &d->query, &d->count);
     nmti_surface *unwrapped = d->surfaces ? nmti_alloc(task, d->count, sizeof *unwrapped) : NULL;
-    d->images = nmti_zalloc(task, nmti_gltf_count(d->model, "images"), sizeof *d->images);
+    d->images = nmti_zalloc(task, nmti_model_image_count(d->model), sizeof *d->images);
     if (!unwrapped || !d->images)
         return false;
     d->unwrapped.surfaces = unwrapped;

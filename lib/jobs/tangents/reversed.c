@@ -27,15 +27,6 @@ static bool note_texture(void *self, const nmti_texture_use *texture)
     return true;
 }
 
-static bool note_material(void *self, json_t *owner, const char *key, json_t *value)
-{
-    (void)owner, (void)key;
-    const survey *s = self;
-    size_t material = nmti_gltf_whole(value);
-    return material >= nmti_gltf_count(s->model, "materials") ||
-           nmti_material_textures(s->model, (int)material, note_texture, self);
-}
-
 static bool flip_green(nmti_model *model, size_t image, nmti_bytes *flipped)
 {
     nmti_picture *picture = nmti_model_picture(model, image);
@@ -51,7 +42,7 @@ static bool flip_green(nmti_model *model, size_t image, nmti_bytes *flipped)
 static bool flip_all(nmti_model *model, image_plan *images, bool *obstacle)
 {
     nmti_task *task = model->task;
-    for (size_t i = 0; i < nmti_gltf_count(model, "images") && !*obstacle; i++) {
+    for (size_t i = 0; i < nmti_model_image_count(model) && !*obstacle; i++) {
         if (!images[i].must_flip ||
             (!images[i].must_stay && flip_green(model, i, &images[i].flipped)))
             continue;
@@ -70,13 +61,15 @@ static bool flip_all(nmti_model *model, image_plan *images, bool *obstacle)
 bool nmti_flip_reversed_textures(nmti_model *model, const nmti_tangent_health *primitives,
                                  size_t count, size_t *flipped, bool *stay_reversed)
 {
-    size_t image_count = nmti_gltf_count(model, "images");
+    size_t image_count = nmti_model_image_count(model);
     survey s = {model, nmti_zalloc(model->task, image_count, sizeof *s.images), false};
     if (!s.images)
         return false;
     for (const nmti_tangent_health *at = primitives; at < primitives + count; at++) {
         s.reversed = at->reversed;
-        nmti_primitive_materials(model, at, note_material, &s);
+        int material;
+        for (size_t n = 0; nmti_mesh_material(model, at->mesh, at->primitive, n, &material); n++)
+            nmti_material_textures(model, material, note_texture, &s);
     }
     if (!flip_all(model, s.images, stay_reversed))
         return false;

@@ -29,6 +29,11 @@ json_t *nmti_gltf_primitives(const nmti_model *model, size_t mesh)
     return json_object_get(nmti_gltf_item(model, "meshes", mesh), "primitives");
 }
 
+json_t *nmti_gltf_primitive(const nmti_model *model, size_t mesh, size_t primitive)
+{
+    return json_array_get(nmti_gltf_primitives(model, mesh), primitive);
+}
+
 size_t nmti_gltf_attribute(const json_t *primitive, const char *name)
 {
     return nmti_gltf_size(json_object_get(primitive, "attributes"), name, NMTI_NONE);

@@ -53,6 +53,7 @@ static inline bool nmti_is_index_type(size_t component)
 bool nmti_is_uv_attribute(const char *name);
 
 json_t *nmti_gltf_primitives(const nmti_model *model, size_t mesh);
+json_t *nmti_gltf_primitive(const nmti_model *model, size_t mesh, size_t primitive);
 
 /* The accessor of a primitive's attribute, or NMTI_NONE. */
 size_t nmti_gltf_attribute(const json_t *primitive, const char *name);

@@ -209,7 +209,7 @@ static bool check_primitive(nmti_model *model, size_t mesh, const json_t *primit
 bool nmti_gltf_check_primitives(nmti_model *model)
 {
     size_t triangles = 0;
-    for (size_t m = 0; m < nmti_gltf_count(model, "meshes"); m++) {
+    for (size_t m = 0; m < nmti_model_mesh_count(model); m++) {
         const json_t *primitives = nmti_gltf_primitives(model, m);
         if (!json_is_array(primitives))
             return nmti_damaged(model, "mesh %zu has no list of primitives", m);

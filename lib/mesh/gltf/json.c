@@ -79,6 +79,21 @@ size_t nmti_gltf_count(const nmti_model *model, const char *list)
     return json_array_size(json_object_get(model->json, list));
 }
 
+size_t nmti_model_mesh_count(const nmti_model *model)
+{
+    return nmti_gltf_count(model, "meshes");
+}
+
+size_t nmti_model_material_count(const nmti_model *model)
+{
+    return nmti_gltf_count(model, "materials");
+}
+
+size_t nmti_model_image_count(const nmti_model *model)
+{
+    return nmti_gltf_count(model, "images");
+}
+
 static bool descend(json_t *owner, const char *key, json_t *value, const char *rest,
                     nmti_visit_fn *visit, void *self)
 {
@@ -192,4 +207,16 @@ void nmti_gltf_undeclare(nmti_model *model, const char *name)
         if (json_array_size(list) == 0)
             json_object_del(model->json, lists[l]);
     }
+}
+
+bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index)
+{
+    nmti_bytes *buffers = nmti_reserve(model->task, model->buffers, &model->buffer_capacity,
+                                       model->buffer_count + 1, sizeof bytes);
+    if (!buffers)
+        return false;
+    model->buffers = buffers;
+    buffers[model->buffer_count++] = bytes;
+    return nmti_gltf_append(model, "buffers",
+                            json_pack("{sI}", "byteLength", (json_int_t)bytes.size), index);
 }

@@ -1,10 +1,10 @@
-/* Finding one's way in a glTF document. Getters take NULL, and values of the wrong type. */
+/* Reading and changing a glTF document's JSON. Getters take NULL, and values of the wrong type. */
 #ifndef NMTI_MESH_GLTF_JSON_H
 #define NMTI_MESH_GLTF_JSON_H
 
 #include "mesh/model.h"
 
-#define NMTI_NONE SIZE_MAX
+#include <jansson.h>
 
 #define NMTI_DRACO "KHR_draco_mesh_compression"
 #define NMTI_MESHOPT "EXT_meshopt_compression"
@@ -56,6 +56,9 @@ bool nmti_gltf_append(nmti_model *model, const char *list, json_t *value, size_t
 bool nmti_gltf_set_size(nmti_task *task, json_t *object, const char *key, size_t value);
 bool nmti_gltf_set_floats(nmti_task *task, json_t *object, const char *key, const float *values,
                           size_t count);
+
+/* Adds an entry to "buffers" for bytes that last as long as the task. */
+bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index);
 
 /* Removes an extension from an object, or from the lists of those that the model uses. */
 void nmti_gltf_drop_extension(json_t *object, const char *name);

@@ -215,12 +215,12 @@ bool nmti_links_update(nmti_links *links)
     nmti_model *model = links->model;
     if (!(links->taken = nmti_gltf_own(model->task, json_object())))
         return false;
-    for (size_t i = 0; i < nmti_gltf_count(model, "images"); i++)
+    for (size_t i = 0; i < nmti_model_image_count(model); i++)
         if (!update_image(links, i))
             return false;
     if (!links->output)
         return true;
-    for (size_t i = 0; i < nmti_gltf_count(model, "images"); i++) {
+    for (size_t i = 0; i < nmti_model_image_count(model); i++) {
         nmti_bytes content = replacement_of(model, i);
         if (content.data && !model->embed_images &&
             !write_image(links, nmti_gltf_item(model, "images", i), content))

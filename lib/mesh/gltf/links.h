@@ -3,7 +3,7 @@
 #define NMTI_MESH_GLTF_LINKS_H
 
 #include "base/output.h"
-#include "mesh/model.h"
+#include "mesh/gltf/json.h"
 
 typedef struct nmti_links {
     nmti_model *model;

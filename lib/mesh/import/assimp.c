@@ -113,7 +113,7 @@ static const struct aiScene *read_scene(nmti_assimp_files *files)
 
 static size_t triangle_count(const nmti_model *model, const nmti_faces *faces)
 {
-    json_t *primitive = json_array_get(nmti_gltf_primitives(model, faces->mesh), faces->primitive);
+    json_t *primitive = nmti_gltf_primitive(model, faces->mesh, faces->primitive);
     return nmti_accessor_shape(model, nmti_gltf_size(primitive, "indices", 0)).count / 3;
 }
 

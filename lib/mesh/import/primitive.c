@@ -203,7 +203,7 @@ json_t *nmti_document_primitive(nmti_document *doc, const nmti_source_primitive 
         nmti_gltf_set(doc->task, primitive, "material",
                       json_integer(nmti_document_material(doc, source->material, uv_sets)));
 
-    size_t mesh = nmti_gltf_count(doc->model, "meshes") - 1;
+    size_t mesh = nmti_model_mesh_count(doc->model) - 1;
     int index = nmti_document_push(doc, nmti_gltf_item(doc->model, "meshes", mesh), "primitives",
                                    primitive);
     return record_faces(doc, &b, mesh, (size_t)index) ? primitive : NULL;
