@@ -5,6 +5,7 @@
 
 #include "base/axes.h"
 #include "image/picture.h"
+#include "normal/background.h"
 
 /* A vector whose length is further than this from 1 is faulty, not just rounded. */
 #define NMTI_LENGTH_TOLERANCE 0.02f
@@ -61,13 +62,6 @@ static inline nmti_vectors nmti_vectors_at(uint8_t *pixels, uint32_t width, uint
  * `settings` is copied. */
 typedef void nmti_edit_fn(const void *settings, nmti_vectors vectors);
 bool nmti_map_edit(nmti_map *map, nmti_edit_fn *edit, const void *settings, size_t settings_size);
-
-/* Texels outside a bake are black, which decodes to (-1, -1, -1), or have no length.
- * Flipping green makes black pure green, which is no vector either. */
-static inline bool nmti_is_background(float x, float y, float z)
-{
-    return ((x < -0.96f) & (fabsf(y) > 0.96f) & (z < -0.96f)) | (x * x + y * y + z * z < 1e-3f);
-}
 
 /* These three leave background as it is. */
 bool nmti_map_transform(nmti_map *map, nmti_mat3 matrix);

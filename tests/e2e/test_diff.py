@@ -177,6 +177,6 @@ def test_refusals_name_the_file_at_fault():
 
 def test_grey_images_do_not_pass_as_equal_maps_unremarked():
     write_png("a.png", np.full((4, 4), 150, np.uint8))
-    write_png("b.png", np.full((4, 4), 250, np.uint8))
+    write_png("b.png", np.full((4, 4), 200, np.uint8))
     assert "--metric distance" in diff("a.png", "b.png")["warnings"][0]
     assert not diff("a.png", "b.png", "--metric", "distance")["warnings"]
