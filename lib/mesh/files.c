@@ -131,12 +131,20 @@ static bool is_under(nmti_task *task, const char *real_file, const char *folder)
     return real && strncmp(real_file, real, strlen(real)) == 0 && real_file[strlen(real)] == '/';
 }
 
-bool nmti_file_is_allowed(nmti_task *task, const char *file, const char *model_path,
-                          const char *root)
+bool nmti_open_model_part(nmti_task *task, const char *file, const char *model_path,
+                          const char *root, nmti_bytes *bytes)
 {
     const char *real = absolute_path(task, file);
-    return real &&
-           (is_under(task, real, nmti_path_folder(task, model_path)) || is_under(task, real, root));
+    nmti_input input;
+    if (!real ||
+        !(is_under(task, real, nmti_path_folder(task, model_path)) || is_under(task, real, root)))
+        return nmti_refuse(task, NMT_ERR_INPUT,
+                           NMTI_TRY(NMTI_ADD(ROOT, NULL, "with a folder that holds it")),
+                           "%s is outside the model's folder", file);
+    if (!nmti_input_open(task, file, &input))
+        return nmti_blame(task, file);
+    *bytes = input.bytes;
+    return true;
 }
 
 /* The absolute folder of `path`, with a slash at its end. */
@@ -179,7 +187,7 @@ bool nmti_is_data_uri(const char *uri)
     return nmti_starts_nocase(uri, "data:");
 }
 
-/* In place. Padding and line breaks are passed over. */
+/* In place. Padding and line breaks are skipped. */
 static bool base64_decode(uint8_t *text, size_t *size)
 {
     enum {
@@ -229,7 +237,7 @@ bool nmti_data_uri_decode(nmti_task *task, const char *uri, nmti_bytes *bytes)
 const char *nmti_data_uri_encode(nmti_task *task, const char *media_type, nmti_bytes bytes)
 {
     size_t room = strlen(media_type) + sizeof "data:;base64,";
-    char *uri = nmti_zalloc(task, room + (bytes.size + 2) / 3 * 4, 1);
+    char *uri = nmti_zalloc(task, room + ((uint64_t)bytes.size + 2) / 3 * 4, 1);
     if (!uri)
         return NULL;
     char *out = uri + snprintf(uri, room, "data:%s;base64,", media_type);

@@ -4,15 +4,23 @@
 
 #include "base/input.h"
 
-/* The regular file that `reference`, in the model at `model_path`, stands for. Percent-encoding,
+#include <string.h>
+
+static inline bool nmti_bytes_start_with(nmti_bytes bytes, const char *prefix)
+{
+    return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
+/* The regular file that `reference`, in the model at `model_path`, refers to. Percent-encoding,
  * Windows separators and wrong letter case are allowed for, and an absolute path from another
  * machine is looked for by its last parts. NULL if there is none; that does not fail the task, so
  * nmti_running() tells it from lack of memory. */
 const char *nmti_find_file(nmti_task *task, const char *model_path, const char *reference);
 
-/* True if the file, with links followed, is in the model's folder or under `root` (may be NULL). */
-bool nmti_file_is_allowed(nmti_task *task, const char *file, const char *model_path,
-                          const char *root);
+/* Opens a file that the model needs, if with links followed it is in the model's folder or under
+ * `root`, which may be NULL. */
+bool nmti_open_model_part(nmti_task *task, const char *file, const char *model_path,
+                          const char *root, nmti_bytes *bytes);
 
 /* A relative, percent-encoded URI for `file`, as seen from a model that is, or will be, at
  * `model_path`. */

@@ -57,7 +57,7 @@ int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive)
 
 size_t nmti_primitive_vertex_count(const nmti_model *model, const json_t *primitive)
 {
-    return nmti_accessor_shape(model, nmti_gltf_attribute(primitive, "POSITION")).count;
+    return nmti_accessor_info(model, nmti_gltf_attribute(primitive, "POSITION")).count;
 }
 
 /* `given` is NULL for a primitive without indices. */
@@ -83,7 +83,7 @@ bool nmti_primitive_triangles(nmti_model *model, size_t mesh, const json_t *prim
     nmti_accessor stored;
     *indices = NULL;
     *count = nmti_gltf_triangle_count(model, primitive);
-    /* Opening the positions refuses a count that nothing in the file backs. */
+    /* Opening the positions refuses a count that the file is too small for. */
     if (vertex_count > 0 &&
         !nmti_accessor_open(model, nmti_gltf_attribute(primitive, "POSITION"), &stored))
         return false;

@@ -75,19 +75,18 @@ static node_state *walk_nodes(nmti_model *model)
     return nodes;
 }
 
-/* A skinned mesh ignores its node. In the pose that it was bound in, any joint tells where it is.
- */
+/* A skinned mesh ignores its node. In the bind pose, any joint gives its transform. */
 static bool follow_skin(nmti_model *model, const node_state *nodes, nmti_placement *placement)
 {
     const json_t *skin =
         nmti_gltf_item(model, "skins", nmti_gltf_size(placement->node, "skin", NMTI_NONE));
     size_t joint = nmti_gltf_whole(json_array_get(json_object_get(skin, "joints"), 0));
     size_t accessor = nmti_gltf_size(skin, "inverseBindMatrices", NMTI_NONE);
-    nmti_accessor shape = nmti_accessor_shape(model, accessor);
+    nmti_accessor info = nmti_accessor_info(model, accessor);
     if (joint == NMTI_NONE)
         return true;
     placement->to_world = nodes[joint].to_world;
-    if (shape.width != 16 || shape.count == 0)
+    if (info.width != 16 || info.count == 0)
         return true;
     const float *bind = nmti_accessor_floats(model, accessor, NULL, 1);
     if (bind)

@@ -1,4 +1,4 @@
-/* A mesh's triangles in plain arrays, on their way to having normals and tangents. */
+/* A mesh's triangles in plain arrays, while normals and tangents are made for them. */
 #ifndef NMTI_MESH_PART_H
 #define NMTI_MESH_PART_H
 
@@ -14,9 +14,9 @@ typedef struct nmti_part {
     size_t *first_triangle; /* of each primitive, and one more */
     int uv_set;
     /* `normals` and `uvs` are NULL where there are none. A normal that is not usable is zero. */
-    nmti_geometry shape;
+    nmti_geometry geometry;
     const nmti_vec4 *tangents; /* NULL, or unit; all zero where the stored one is not usable */
-    /* The element of the accessors that each vertex stands for; NULL if it is its own. Vertices
+    /* The element of the accessors that each vertex came from; NULL if they are the same. Vertices
      * are renumbered by splitting, and where a part uses few of those that it shares. */
     const uint32_t *origin;
 
@@ -48,7 +48,7 @@ bool nmti_part_read_tangents(nmti_model *model, nmti_part *part);
 bool nmti_parts_make_normals(nmti_task *task, nmti_parts parts, nmti_smoothing smoothing);
 bool nmti_parts_make_tangents(nmti_task *task, nmti_parts parts, nmt_tangents basis);
 
-/* What NMT_NORMALS_KEEP, and a part's smoothing groups, come to for this part. */
+/* The smoothing that this part gets, with NMT_NORMALS_KEEP resolved. */
 nmti_smoothing nmti_part_smoothing(const nmti_part *part, nmti_smoothing asked);
 
 /* Keeps the `count` vertices that `rows` names, in that order. The caller renumbers the indices. */

@@ -18,7 +18,7 @@ static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
 {
     size_t v = 0, t = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
-        const nmti_geometry *one = &part->shape;
+        const nmti_geometry *one = &part->geometry;
         if (!part->wanted)
             continue;
 #define JOIN(field, at, count, width)                                             \
@@ -42,16 +42,17 @@ static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
     return true;
 }
 
-/* The wanted parts as one shape: a copy, unless there is only one. */
-static bool unite(nmti_task *task, nmti_parts parts, nmti_geometry *all, size_t *wanted)
+/* The wanted parts as one mesh: a copy, unless there is only one. */
+static bool merge_parts(nmti_task *task, nmti_parts parts, nmti_geometry *all, size_t *wanted)
 {
     const nmti_geometry *last = NULL;
     *all = (nmti_geometry){0};
     *wanted = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
         if (part->wanted) {
-            last = &part->shape;
-            all->vertex_count += last->vertex_count;
+            last = &part->geometry;
+            all->vertex_count =
+                NMTI_MIN(all->vertex_count + last->vertex_count, NMTI_MAX_CORNERS + 1);
             all->triangle_count += last->triangle_count;
             ++*wanted;
         }
@@ -73,51 +74,51 @@ static const void *selected(nmti_task *task, const void *values, size_t words, c
 
 bool nmti_part_select(nmti_task *task, nmti_part *part, const uint32_t *rows, size_t count)
 {
-    nmti_geometry *shape = &part->shape;
-    shape->vertex_count = count;
-    shape->positions = selected(task, shape->positions, 3, rows, count);
-    shape->normals = selected(task, shape->normals, 3, rows, count);
-    shape->uvs = selected(task, shape->uvs, 2, rows, count);
+    nmti_geometry *geometry = &part->geometry;
+    geometry->vertex_count = count;
+    geometry->positions = selected(task, geometry->positions, 3, rows, count);
+    geometry->normals = selected(task, geometry->normals, 3, rows, count);
+    geometry->uvs = selected(task, geometry->uvs, 2, rows, count);
     part->tangents = selected(task, part->tangents, 4, rows, count);
     part->origin = part->origin ? selected(task, part->origin, 1, rows, count) : rows;
     return nmti_running(task);
 }
 
-/* One part's share of the split of the whole, where it starts at `first_vertex` and `first_corner`.
- * `renumbered` has a zero for each added vertex of the whole. */
-static bool take_share(nmti_task *task, const nmti_split *whole, const nmti_geometry *all,
-                       size_t first_vertex, size_t first_corner, uint32_t *renumbered,
-                       const nmti_geometry *shape, nmti_split *share)
+/* One part's slice of the merged mesh's split. The part starts at `first_vertex` and
+ * `first_corner`. `renumbered` has a zero for each vertex that the split added. */
+static bool slice_split(nmti_task *task, const nmti_split *whole, const nmti_geometry *all,
+                        size_t first_vertex, size_t first_corner, uint32_t *renumbered,
+                        const nmti_geometry *geometry, nmti_split *slice)
 {
-    size_t count = shape->vertex_count, corners = 3 * shape->triangle_count, most = 0;
-    *share = (nmti_split){count, whole->values + first_vertex, NULL, NULL};
+    size_t count = geometry->vertex_count, corners = 3 * geometry->triangle_count, most = 0;
+    *slice = (nmti_split){count, whole->values + first_vertex, NULL, NULL};
     for (size_t c = 0; whole->indices && c < corners; c++)
         most += whole->indices[first_corner + c] >= all->vertex_count;
     if (most == 0)
         return true;
-    share->values = nmti_alloc(task, count + most, sizeof *share->values);
-    share->sources = nmti_alloc(task, most, sizeof(uint32_t));
-    share->indices = nmti_alloc(task, corners, sizeof(uint32_t));
-    if (!share->values || !share->sources || !share->indices)
+    slice->values = nmti_alloc(task, count + most, sizeof *slice->values);
+    slice->sources = nmti_alloc(task, most, sizeof(uint32_t));
+    slice->indices = nmti_alloc(task, corners, sizeof(uint32_t));
+    if (!slice->values || !slice->sources || !slice->indices)
         return false;
-    memcpy(share->values, whole->values + first_vertex, count * sizeof *share->values);
+    memcpy(slice->values, whole->values + first_vertex, count * sizeof *slice->values);
     for (size_t c = 0; c < corners; c++) {
         uint32_t vertex = whole->indices[first_corner + c];
         uint32_t *copy =
             vertex < all->vertex_count ? NULL : &renumbered[vertex - all->vertex_count];
         if (copy && !*copy) {
-            *copy = (uint32_t)share->vertex_count++;
-            share->values[*copy] = whole->values[vertex];
-            share->sources[*copy - count] = shape->indices[c];
+            *copy = (uint32_t)slice->vertex_count++;
+            slice->values[*copy] = whole->values[vertex];
+            slice->sources[*copy - count] = geometry->indices[c];
         }
-        share->indices[c] = copy ? *copy : shape->indices[c];
+        slice->indices[c] = copy ? *copy : geometry->indices[c];
     }
     return true;
 }
 
 static bool add_vertices(nmti_task *task, nmti_part *part, const nmti_split *split)
 {
-    size_t count = part->shape.vertex_count;
+    size_t count = part->geometry.vertex_count;
     uint32_t *rows = nmti_alloc(task, split->vertex_count, sizeof *rows);
     if (!rows)
         return false;
@@ -125,14 +126,14 @@ static bool add_vertices(nmti_task *task, nmti_part *part, const nmti_split *spl
         rows[v] = (uint32_t)v;
     memcpy(rows + count, split->sources, (split->vertex_count - count) * sizeof *rows);
     part->vertices_added += split->vertex_count - count;
-    part->shape.indices = split->indices;
+    part->geometry.indices = split->indices;
     return nmti_part_select(task, part, rows, split->vertex_count);
 }
 
 typedef bool take_fn(nmti_task *task, nmti_part *part, nmti_vec4 *values);
 
-static bool share_out(nmti_task *task, nmti_parts parts, const nmti_geometry *all, size_t wanted,
-                      const nmti_split *whole, take_fn *take)
+static bool distribute(nmti_task *task, nmti_parts parts, const nmti_geometry *all, size_t wanted,
+                       const nmti_split *whole, take_fn *take)
 {
     uint32_t *renumbered =
         nmti_zalloc(task, whole->vertex_count - all->vertex_count, sizeof *renumbered);
@@ -140,14 +141,14 @@ static bool share_out(nmti_task *task, nmti_parts parts, const nmti_geometry *al
     for (nmti_part *part = parts.items; renumbered && part < parts.items + parts.count; part++) {
         if (!part->wanted)
             continue;
-        nmti_split share = *whole;
+        nmti_split slice = *whole;
         if (wanted > 1 &&
-            !take_share(task, whole, all, vertex, corner, renumbered, &part->shape, &share))
+            !slice_split(task, whole, all, vertex, corner, renumbered, &part->geometry, &slice))
             return false;
-        vertex += part->shape.vertex_count;
-        corner += 3 * part->shape.triangle_count;
-        part->shape.kept = NULL;
-        if ((share.indices && !add_vertices(task, part, &share)) || !take(task, part, share.values))
+        vertex += part->geometry.vertex_count;
+        corner += 3 * part->geometry.triangle_count;
+        part->geometry.kept = NULL;
+        if ((slice.indices && !add_vertices(task, part, &slice)) || !take(task, part, slice.values))
             return false;
     }
     const void *copies[] = {all->positions, all->normals, all->uvs, all->kept, all->indices};
@@ -158,20 +159,20 @@ static bool share_out(nmti_task *task, nmti_parts parts, const nmti_geometry *al
 
 static bool take_normals(nmti_task *task, nmti_part *part, nmti_vec4 *values)
 {
-    nmti_vec3 *normals = nmti_alloc(task, part->shape.vertex_count, sizeof *normals);
-    for (size_t v = 0; normals && v < part->shape.vertex_count; v++)
+    nmti_vec3 *normals = nmti_alloc(task, part->geometry.vertex_count, sizeof *normals);
+    for (size_t v = 0; normals && v < part->geometry.vertex_count; v++)
         normals[v] = nmti_xyz(values[v]);
-    part->shape.normals = normals;
+    part->geometry.normals = normals;
     part->has_new_normals = true;
     return normals;
 }
 
-static bool keep_usable_normals(nmti_task *task, nmti_geometry *shape)
+static bool keep_usable_normals(nmti_task *task, nmti_geometry *geometry)
 {
-    nmti_vec4 *kept = nmti_alloc(task, shape->vertex_count, sizeof *kept);
-    for (size_t v = 0; kept && v < shape->vertex_count; v++)
-        kept[v] = nmti_with_w(shape->normals[v], nmti_length(shape->normals[v]) > 0);
-    shape->kept = kept;
+    nmti_vec4 *kept = nmti_alloc(task, geometry->vertex_count, sizeof *kept);
+    for (size_t v = 0; kept && v < geometry->vertex_count; v++)
+        kept[v] = nmti_with_w(geometry->normals[v], nmti_length(geometry->normals[v]) > 0);
+    geometry->kept = kept;
     return kept;
 }
 
@@ -180,17 +181,17 @@ nmti_smoothing nmti_part_smoothing(const nmti_part *part, nmti_smoothing asked)
     if (asked.method != NMT_NORMALS_KEEP)
         return asked;
     /* glTF draws a primitive without normals flat. */
-    bool smooth = part->bad_normals || part->shape.smoothing_groups;
+    bool smooth = part->bad_normals || part->geometry.smoothing_groups;
     return (nmti_smoothing){smooth ? NMT_NORMALS_ANGLE : NMT_NORMALS_FLAT, NMTI_NO_CREASE};
 }
 
 /* A file that names no smoothing group is flat only until smooth normals are asked for. */
-static void ignore_unused_groups(nmti_geometry *shape)
+static void ignore_unused_groups(nmti_geometry *geometry)
 {
-    for (size_t t = 0; shape->smoothing_groups && t < shape->triangle_count; t++)
-        if (shape->smoothing_groups[t] != 0)
+    for (size_t t = 0; geometry->smoothing_groups && t < geometry->triangle_count; t++)
+        if (geometry->smoothing_groups[t] != 0)
             return;
-    shape->smoothing_groups = NULL;
+    geometry->smoothing_groups = NULL;
 }
 
 bool nmti_parts_make_normals(nmti_task *task, nmti_parts parts, nmti_smoothing smoothing)
@@ -200,19 +201,19 @@ bool nmti_parts_make_normals(nmti_task *task, nmti_parts parts, nmti_smoothing s
     for (nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
         if (part->wanted && chosen.method == NMT_NORMALS_FLAT)
             chosen = nmti_part_smoothing(part, smoothing);
-        if (part->wanted && keeping && part->shape.normals &&
-            !keep_usable_normals(task, &part->shape))
+        if (part->wanted && keeping && part->geometry.normals &&
+            !keep_usable_normals(task, &part->geometry))
             return false;
     }
     nmti_geometry all;
     nmti_split normals;
     size_t wanted;
-    if (!unite(task, parts, &all, &wanted))
+    if (!merge_parts(task, parts, &all, &wanted))
         return false;
     if (!keeping)
         ignore_unused_groups(&all);
     return wanted == 0 || (nmti_make_normals(task, &all, chosen, &normals) &&
-                           share_out(task, parts, &all, wanted, &normals, take_normals));
+                           distribute(task, parts, &all, wanted, &normals, take_normals));
 }
 
 static bool take_tangents(nmti_task *task, nmti_part *part, nmti_vec4 *values)
@@ -223,10 +224,10 @@ static bool take_tangents(nmti_task *task, nmti_part *part, nmti_vec4 *values)
     return true;
 }
 
-/* A repair follows its neighbours: among reversed bitangents it is reversed too. */
+/* Where the stored bitangents are reversed, repaired ones are reversed too. */
 static bool take_repairs(nmti_task *task, nmti_part *part, nmti_vec4 *values)
 {
-    for (size_t v = 0; part->reversed && v < part->shape.vertex_count; v++)
+    for (size_t v = 0; part->reversed && v < part->geometry.vertex_count; v++)
         if (part->tangents[v].w == 0)
             values[v].w = -values[v].w;
     return take_tangents(task, part, values);
@@ -236,12 +237,12 @@ bool nmti_parts_make_tangents(nmti_task *task, nmti_parts parts, nmt_tangents ba
 {
     bool keeping = basis == NMT_TANGENTS_AUTO;
     for (nmti_part *part = parts.items; part < parts.items + parts.count; part++)
-        part->shape.kept = keeping && part->wanted ? part->tangents : NULL;
+        part->geometry.kept = keeping && part->wanted ? part->tangents : NULL;
     nmti_geometry all;
     nmti_split tangents;
     size_t wanted;
-    return unite(task, parts, &all, &wanted) &&
+    return merge_parts(task, parts, &all, &wanted) &&
            (wanted == 0 || (nmti_make_tangents(task, &all, basis, &tangents) &&
-                            share_out(task, parts, &all, wanted, &tangents,
-                                      keeping ? take_repairs : take_tangents)));
+                            distribute(task, parts, &all, wanted, &tangents,
+                                       keeping ? take_repairs : take_tangents)));
 }

@@ -1,4 +1,4 @@
-/* Judging the tangents that a file stores. */
+/* Checking the tangents that a file stores. */
 #include "mesh/gltf/primitive.h"
 #include "mesh/part.h"
 
@@ -10,32 +10,32 @@
 #define PARALLEL 0.999f
 #define PERPENDICULAR 1e-3f
 
-/* So many triangles must be against the UVs for each one that is with them. A mesh whose mirrored
- * half has the wrong sign is about even. */
+/* Bitangents are reversed if this many triangles oppose the UVs for each one that agrees. A mesh
+ * whose mirrored half has the wrong sign is about even. */
 #define REVERSED_MAJORITY 3
-#define TRIANGLES_POLLED 20000
+#define TRIANGLES_SAMPLED 20000
 
 /* All zero if it cannot be used. */
 static nmti_vec4 usable(nmti_vec4 stored, nmti_vec3 normal)
 {
     nmti_vec3 unit = nmti_unit_or(nmti_xyz(stored), (nmti_vec3){0});
-    float leaning = fabsf(nmti_dot(unit, normal));
+    float cosine = fabsf(nmti_dot(unit, normal));
     /* mikktspace.c writes this where it has no answer, whatever the normal. */
     bool placeholder = nmti_same(unit, (nmti_vec3){1, 0, 0}) && stored.w == -1;
     if (nmti_dot(unit, unit) == 0 || !(fabsf(stored.w) > 0) ||
-        leaning > (placeholder ? PERPENDICULAR : PARALLEL))
+        cosine > (placeholder ? PERPENDICULAR : PARALLEL))
         return (nmti_vec4){0};
     return nmti_with_w(unit, copysignf(1, stored.w));
 }
 
 static bool is_reversed(const nmti_part *part)
 {
-    const nmti_geometry *shape = &part->shape;
-    size_t with = 0, against = 0, step = shape->triangle_count / TRIANGLES_POLLED | 1;
-    for (size_t t = 0; t < shape->triangle_count; t += step) {
-        uint32_t v = shape->indices[3 * t];
-        nmti_gradient g = nmti_gradient_of(shape, shape->indices + 3 * t);
-        nmti_vec3 bitangent = nmti_cross(shape->normals[v], nmti_xyz(part->tangents[v]));
+    const nmti_geometry *geometry = &part->geometry;
+    size_t with = 0, against = 0, step = geometry->triangle_count / TRIANGLES_SAMPLED | 1;
+    for (size_t t = 0; t < geometry->triangle_count; t += step) {
+        uint32_t v = geometry->indices[3 * t];
+        nmti_gradient g = nmti_gradient_of(geometry, geometry->indices + 3 * t);
+        nmti_vec3 bitangent = nmti_cross(geometry->normals[v], nmti_xyz(part->tangents[v]));
         double agreement = (double)nmti_dot(bitangent, g.along_v) * g.uv_area * part->tangents[v].w;
         with += agreement > 0;
         against += agreement < 0;
@@ -45,19 +45,20 @@ static bool is_reversed(const nmti_part *part)
 
 bool nmti_part_read_tangents(nmti_model *model, nmti_part *part)
 {
-    size_t accessor = nmti_gltf_attribute(part->json, "TANGENT"), count = part->shape.vertex_count;
-    nmti_accessor shape = nmti_accessor_shape(model, accessor);
+    size_t accessor = nmti_gltf_attribute(part->json, "TANGENT"),
+           count = part->geometry.vertex_count;
+    nmti_accessor info = nmti_accessor_info(model, accessor);
     /* glTF ignores tangents that come without normals. */
-    if (accessor == NMTI_NONE || !part->shape.normals || !part->shape.uvs)
+    if (accessor == NMTI_NONE || !part->geometry.normals || !part->geometry.uvs)
         return true;
     const float *stored = nmti_accessor_floats(model, accessor, part->origin, count);
     nmti_vec4 *tangents = nmti_alloc(model->task, count, sizeof *tangents);
     if (!stored || !tangents)
         return false;
-    float tolerance = shape.component == NMTI_F32 ? FLOAT_TOLERANCE : QUANTISED_TOLERANCE;
-    for (size_t v = 0; v < count; v++, stored += shape.width) {
-        nmti_vec4 given = {stored[0], stored[1], stored[2], shape.width == 4 ? stored[3] : 0};
-        tangents[v] = usable(given, part->shape.normals[v]);
+    float tolerance = info.component == NMTI_F32 ? FLOAT_TOLERANCE : QUANTISED_TOLERANCE;
+    for (size_t v = 0; v < count; v++, stored += info.width) {
+        nmti_vec4 given = {stored[0], stored[1], stored[2], info.width == 4 ? stored[3] : 0};
+        tangents[v] = usable(given, part->geometry.normals[v]);
         part->bad_tangents += tangents[v].w == 0 || tangents[v].w != given.w ||
                               fabsf(nmti_length(nmti_xyz(given)) - 1) > tolerance;
     }
@@ -87,10 +88,10 @@ nmti_tangent_health *nmti_model_tangent_health(nmti_model *model, size_t *count)
                     .mesh = m,
                     .primitive = p,
                     .material = nmti_primitive_material(nmti_gltf_primitive(model, m, p)),
-                    .has_uvs = part->shape.uvs,
+                    .has_uvs = part->geometry.uvs,
                     .missing = !part->has_stored_tangents,
                     .invalid = part->bad_tangents,
-                    .vertex_count = part->shape.vertex_count,
+                    .vertex_count = part->geometry.vertex_count,
                     .reversed = part->reversed};
         }
     }

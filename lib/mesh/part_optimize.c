@@ -18,7 +18,7 @@ typedef struct key_table {
 
 static void add_column(key_table *table, nmti_accessor column, const uint32_t *rows)
 {
-    for (size_t v = 0; table->keys && v < table->part->shape.vertex_count; v++)
+    for (size_t v = 0; table->keys && v < table->part->geometry.vertex_count; v++)
         memcpy(table->keys + v * table->words + table->filled,
                column.data + (rows ? rows[v] : v) * column.stride, column.size);
     table->filled += (column.size + sizeof(uint32_t) - 1) / sizeof(uint32_t);
@@ -47,7 +47,7 @@ static bool fill_table(key_table *table)
         !nmti_gltf_walk(part->json, "targets * *", add_attribute, table))
         return false;
     if (part->has_new_normals)
-        add_column(table, nmti_accessor_of(part->shape.normals, 0, NMTI_F32, 3), NULL);
+        add_column(table, nmti_accessor_of(part->geometry.normals, 0, NMTI_F32, 3), NULL);
     if (part->has_new_tangents)
         add_column(table, nmti_accessor_of(part->tangents, 0, NMTI_F32, 4), NULL);
     table->words = table->filled;
@@ -58,13 +58,13 @@ static bool weld_indices(nmti_model *model, const nmti_part *part, uint32_t *ind
 {
     key_table table = {.model = model, .part = part};
     nmti_welded welded;
-    size_t count = part->shape.vertex_count;
+    size_t count = part->geometry.vertex_count;
     if (!fill_table(&table) ||
         !(table.keys = nmti_zalloc(model->task, count, table.words * sizeof(uint32_t))) ||
         !fill_table(&table) ||
         !nmti_weld_keys(model->task, table.keys, table.words, count, &welded))
         return false;
-    for (size_t c = 0; c < 3 * part->shape.triangle_count; c++)
+    for (size_t c = 0; c < 3 * part->geometry.triangle_count; c++)
         indices[c] = welded.first_use[welded.vertex_of[indices[c]]];
     nmti_free(model->task, table.keys);
     nmti_free(model->task, welded.first_use);
@@ -104,13 +104,13 @@ static bool may_renumber(const nmti_model *model, const nmti_part *part)
 bool nmti_part_optimize(nmti_model *model, nmti_part *part)
 {
     nmti_task *task = model->task;
-    size_t corners = 3 * part->shape.triangle_count, count = part->shape.vertex_count;
+    size_t corners = 3 * part->geometry.triangle_count, count = part->geometry.vertex_count;
     uint32_t *indices = nmti_alloc(task, corners, sizeof *indices);
     uint32_t *numbers = nmti_alloc(task, count, sizeof *numbers);
     uint32_t *rows = nmti_alloc(task, count, sizeof *rows);
     if (!indices || !numbers || !rows)
         return false;
-    memcpy(indices, part->shape.indices, corners * sizeof *indices);
+    memcpy(indices, part->geometry.indices, corners * sizeof *indices);
     memset(numbers, 0xFF, count * sizeof *numbers);
     bool renumber = may_renumber(model, part);
     if (renumber && !weld_indices(model, part, indices))
@@ -122,9 +122,9 @@ bool nmti_part_optimize(nmti_model *model, nmti_part *part)
         for (size_t c = 0; c < length; c++)
             own[c] = rows[own[c]];
     }
-    part->shape.indices = indices;
-    part->shape.starts_quad = NULL;
-    part->shape.smoothing_groups = NULL;
+    part->geometry.indices = indices;
+    part->geometry.starts_quad = NULL;
+    part->geometry.smoothing_groups = NULL;
     part->reordered = true;
     return !renumber ||
            nmti_part_select(task, part, rows, number_by_use(indices, corners, numbers, rows));

@@ -33,13 +33,13 @@ static bool get_floats(const storing *s, const json_t *owner, const char *name, 
 static bool renumber_attribute(void *self, json_t *owner, const char *name, json_t *value)
 {
     const storing *s = self;
-    const nmti_geometry *shape = &s->part->shape;
+    const nmti_geometry *geometry = &s->part->geometry;
     nmti_accessor content;
     if (!nmti_accessor_open(s->model, nmti_gltf_whole(value), &content))
         return false;
     /* The part has these already. */
     if (owner == s->attributes && strcmp(name, "POSITION") == 0 && content.component == NMTI_F32)
-        return put_floats(s, owner, name, shape->positions, 3);
+        return put_floats(s, owner, name, geometry->positions, 3);
     return nmti_accessor_gather(s->model->task, &content, s->part->origin, s->count, 4) &&
            nmti_accessor_replace(s->model, owner, name, content, NMTI_FOR_VERTICES);
 }
@@ -50,7 +50,7 @@ static bool store_triangles(const storing *s)
     for (size_t p = 0; p < part->primitive_count; p++) {
         json_t *primitive = nmti_gltf_primitive(s->model, part->mesh, part->first_primitive + p);
         size_t first = part->first_triangle[p];
-        if (!nmti_primitive_set_triangles(s->model, primitive, part->shape.indices + 3 * first,
+        if (!nmti_primitive_set_triangles(s->model, primitive, part->geometry.indices + 3 * first,
                                           part->first_triangle[p + 1] - first, s->count))
             return false;
     }
@@ -68,7 +68,7 @@ static bool remake_normal_deltas(const storing *s, json_t *target, const nmti_ve
         return false;
     if (!moves)
         return true;
-    nmti_geometry posed = s->part->shape;
+    nmti_geometry posed = s->part->geometry;
     for (size_t v = 0; v < s->count; v++)
         values[v] = nmti_add(posed.positions[v], ((const nmti_vec3 *)moves)[v]);
     posed.positions = values;
@@ -96,7 +96,7 @@ static bool remake_morphed_normals(const storing *s, nmti_smoothing asked)
         if (had_normals && !json_object_get(target, "NORMAL"))
             continue;
         if ((!at_rest.values &&
-             !nmti_make_normals(s->model->task, &s->part->shape, smoothing, &at_rest)) ||
+             !nmti_make_normals(s->model->task, &s->part->geometry, smoothing, &at_rest)) ||
             !remake_normal_deltas(s, target, at_rest.values, smoothing))
             return false;
     }
@@ -124,7 +124,7 @@ static bool turn_tangent_deltas(void *self, json_t *target, const char *name, js
     const storing *s = self;
     const void *deltas, *normal_deltas, *old;
     size_t old_width =
-        nmti_accessor_shape(s->model, nmti_gltf_attribute(s->part->json, "TANGENT")).width;
+        nmti_accessor_info(s->model, nmti_gltf_attribute(s->part->json, "TANGENT")).width;
     if (old_width == 0)
         return true;
     nmti_vec3 *turned = nmti_alloc(s->model->task, s->count, sizeof *turned);
@@ -138,7 +138,7 @@ static bool turn_tangent_deltas(void *self, json_t *target, const char *name, js
         nmti_vec3 delta = ((const nmti_vec3 *)deltas)[v];
         turned[v] =
             turned_delta(delta, (nmti_vec3){was[0], was[1], was[2]}, nmti_xyz(s->part->tangents[v]),
-                         s->part->shape.normals[v],
+                         s->part->geometry.normals[v],
                          normal_deltas ? ((const nmti_vec3 *)normal_deltas)[v] : (nmti_vec3){0});
         changed |= !nmti_same(turned[v], delta);
     }
@@ -149,14 +149,16 @@ bool nmti_part_store(nmti_model *model, const nmti_part *part, nmti_smoothing sm
 {
     if (!part->has_new_normals && !part->has_new_tangents && !part->reordered)
         return true;
-    storing s = {model, part, json_object_get(part->json, "attributes"), part->shape.vertex_count};
+    storing s = {model, part, json_object_get(part->json, "attributes"),
+                 part->geometry.vertex_count};
     if (part->origin && (!nmti_gltf_walk(s.attributes, "*", renumber_attribute, &s) ||
                          !nmti_gltf_walk(part->json, "targets * *", renumber_attribute, &s)))
         return false;
     if ((part->origin || part->reordered) && !store_triangles(&s))
         return false;
-    if (part->has_new_normals && (!remake_morphed_normals(&s, smoothing) ||
-                                  !put_floats(&s, s.attributes, "NORMAL", part->shape.normals, 3)))
+    if (part->has_new_normals &&
+        (!remake_morphed_normals(&s, smoothing) ||
+         !put_floats(&s, s.attributes, "NORMAL", part->geometry.normals, 3)))
         return false;
     if (part->has_new_tangents &&
         (!nmti_gltf_walk(part->json, "targets * TANGENT", turn_tangent_deltas, &s) ||

@@ -12,7 +12,7 @@
 #define MATRIX_WIDTH 16
 #define LIGHTS "KHR_lights_punctual"
 
-/* out[i] = factor[i] * in[from[i]] + offset[i]. It is all that an axis map does to any quantity. */
+/* out[i] = factor[i] * in[from[i]] + offset[i]. An axis map does this to every quantity. */
 typedef struct shuffle {
     size_t width;
     int from[MATRIX_WIDTH];
@@ -66,7 +66,7 @@ static bool shuffle_accessor(reorienting *r, json_t *owner, const char *key, int
     nmti_model *model = r->model;
     shuffle *s = &r->shuffles[quantity];
     size_t index = nmti_gltf_size(owner, key, NMTI_NONE);
-    nmti_accessor content = nmti_accessor_shape(model, index);
+    nmti_accessor content = nmti_accessor_info(model, index);
     if (index >= r->accessor_count || content.width != s->width)
         return true;
     if (!s->made && !(s->made = nmti_zalloc(model->task, r->accessor_count, sizeof *s->made)))
@@ -115,7 +115,7 @@ static bool map_attribute(void *self, json_t *owner, const char *key, json_t *va
 {
     reorienting *r = self;
     int quantity = quantity_named(key);
-    if (quantity == TANGENT && nmti_accessor_shape(r->model, nmti_gltf_whole(value)).width == 3)
+    if (quantity == TANGENT && nmti_accessor_info(r->model, nmti_gltf_whole(value)).width == 3)
         quantity = VECTOR;
     return quantity == QUANTITIES || shuffle_accessor(r, owner, key, quantity, NMTI_FOR_VERTICES);
 }
@@ -246,7 +246,7 @@ static bool reverse_winding(reorienting *r, size_t mesh, json_t *primitive, size
     uint32_t *reversed = nmti_alloc(model->task, count, 3 * sizeof *reversed);
     for (size_t c = 0; reversed && c < 3 * count; c++)
         reversed[c] = given[c - c % 3 + (3 - c % 3) % 3];
-    size_t vertices = nmti_accessor_shape(model, nmti_gltf_attribute(primitive, "POSITION")).count;
+    size_t vertices = nmti_accessor_info(model, nmti_gltf_attribute(primitive, "POSITION")).count;
     if (!reversed || !nmti_primitive_set_triangles(model, primitive, reversed, count, vertices))
         return false;
     if (is_list)

@@ -33,21 +33,21 @@ static bool same_transform(nmti_uv_transform a, nmti_uv_transform b)
            a.v_axis.y == b.v_axis.y && a.offset.x == b.offset.x && a.offset.y == b.offset.y;
 }
 
-static const nmti_vec2 *sampled_uvs(collecting *c, const nmti_geometry *shape, int material,
+static const nmti_vec2 *sampled_uvs(collecting *c, const nmti_geometry *geometry, int material,
                                     nmti_uv_transform transform)
 {
-    if (shape->uvs == c->last_source && same_transform(transform, c->last_transform))
+    if (geometry->uvs == c->last_source && same_transform(transform, c->last_transform))
         return c->last_uvs;
-    nmti_vec2 *uvs = nmti_alloc(c->model->task, shape->vertex_count, sizeof *uvs);
-    for (size_t v = 0; uvs && v < shape->vertex_count; v++) {
-        nmti_vec2 uv = nmti_uv_transform_apply(transform, shape->uvs[v]);
+    nmti_vec2 *uvs = nmti_alloc(c->model->task, geometry->vertex_count, sizeof *uvs);
+    for (size_t v = 0; uvs && v < geometry->vertex_count; v++) {
+        nmti_vec2 uv = nmti_uv_transform_apply(transform, geometry->uvs[v]);
         uvs[v] = (nmti_vec2){uv.x, 1 - uv.y};
     }
-    if (uvs && !nmti_all_finite((const float *)uvs, 2 * shape->vertex_count)) {
+    if (uvs && !nmti_all_finite((const float *)uvs, 2 * geometry->vertex_count)) {
         nmti_damaged(c->model, "the texture transform of material %d is not finite", material);
         return NULL;
     }
-    c->last_source = shape->uvs;
+    c->last_source = geometry->uvs;
     c->last_transform = transform;
     return c->last_uvs = uvs;
 }
@@ -60,38 +60,39 @@ static bool make_frames(collecting *c, nmti_parts parts)
     for (nmti_part *part = parts.items; part < end; part++) {
         if (stored && !nmti_part_read_tangents(c->model, part))
             return false;
-        part->wanted = !part->shape.normals || part->bad_normals;
+        part->wanted = !part->geometry.normals || part->bad_normals;
     }
     if (!nmti_parts_make_normals(c->model->task, parts, (nmti_smoothing){0}))
         return false;
     for (nmti_part *part = parts.items; part < end; part++)
-        part->wanted = part->shape.uvs && basis != NMT_TANGENTS_DERIVATIVE &&
+        part->wanted = part->geometry.uvs && basis != NMT_TANGENTS_DERIVATIVE &&
                        (!part->tangents || part->bad_tangents);
     return nmti_parts_make_tangents(c->model->task, parts, stored ? NMT_TANGENTS_AUTO : basis);
 }
 
 static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_surfaces *to)
 {
-    const nmti_geometry *shape = &part->shape;
+    const nmti_geometry *geometry = &part->geometry;
     size_t primitive = part->first_primitive + nth, first = part->first_triangle[nth];
     int material = nmti_primitive_material(nmti_gltf_primitive(c->model, part->mesh, primitive));
     const char *material_name = name_of(c->model, "materials", (size_t)material);
     if (c->query.faces.material && strcmp(c->query.faces.material, material_name) != 0)
         return true;
     nmt_tangents source = part->has_stored_tangents ? NMT_TANGENTS_STORED : c->query.tangents;
-    if (source == NMT_TANGENTS_STORED && shape->uvs && !part->has_stored_tangents)
+    if (source == NMT_TANGENTS_STORED && geometry->uvs && !part->has_stored_tangents)
         return nmti_fail(c->model->task, NMT_ERR_INPUT,
                          "%s has no stored tangents; use the mikktspace basis",
                          nmti_mesh_label(c->model, part->mesh));
     nmti_texture_use texture;
     nmti_material_texture(c->model, material, "normalTexture", &texture);
-    const nmti_vec2 *uvs = shape->uvs ? sampled_uvs(c, shape, material, texture.transform) : NULL;
+    const nmti_vec2 *uvs =
+        geometry->uvs ? sampled_uvs(c, geometry, material, texture.transform) : NULL;
     to->items[to->count++] = (nmti_surface){
-        .geometry = {.vertex_count = shape->vertex_count,
+        .geometry = {.vertex_count = geometry->vertex_count,
                      .triangle_count = part->first_triangle[nth + 1] - first,
-                     .indices = shape->indices + 3 * first,
-                     .positions = shape->positions,
-                     .normals = shape->normals,
+                     .indices = geometry->indices + 3 * first,
+                     .positions = geometry->positions,
+                     .normals = geometry->normals,
                      .uvs = uvs,
                      .v_up = true},
         .wrap_u = texture.wrap_u,
@@ -103,7 +104,7 @@ static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_s
         .material = material,
         .material_name = material_name,
     };
-    return uvs || !shape->uvs;
+    return uvs || !geometry->uvs;
 }
 
 static bool has_material(const nmti_model *model, size_t mesh, const char *name)

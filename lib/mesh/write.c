@@ -1,6 +1,5 @@
 #include "mesh/write.h"
 
-#include "base/endian.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "mesh/files.h"
@@ -11,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Offsets keep their remainder by this, the widest value that an extension stores. */
+/* Offsets keep their alignment up to this: the widest value that an extension stores. */
 #define WIDEST_VALUE 8
 
 /* Smaller pieces are joined before they are written: a model may have a million views. */
@@ -129,7 +128,7 @@ static bool write_pieces(nmti_model *model, const layout *l, nmti_output *output
         size_t end = p->placed_at + p->size, size = end > done ? end - done : 0;
         const uint8_t *data = model->buffers[p->buffer].data + p->offset + p->size - size;
         done += size;
-        if (staged + size <= STAGE_SIZE) {
+        if ((uint64_t)staged + size <= STAGE_SIZE) {
             memcpy(stage + staged, data, size);
             staged += size;
             continue;
@@ -161,10 +160,11 @@ static bool write_glb(nmti_model *model, const layout *l, nmti_output *output)
     nmti_bytes text;
     if (!dump_json(model, JSON_COMPACT, &text))
         return false;
-    size_t text_size = (text.size + 3) / 4 * 4, binary_size = (l->size + 3) / 4 * 4;
-    size_t total = NMTI_GLB_HEADER_SIZE + NMTI_GLB_CHUNK_HEADER_SIZE + text_size +
-                   (l->count ? NMTI_GLB_CHUNK_HEADER_SIZE + binary_size : 0) +
-                   model->other_chunks.size;
+    uint64_t text_size = (text.size + UINT64_C(3)) / 4 * 4,
+             binary_size = (l->size + UINT64_C(3)) / 4 * 4;
+    uint64_t total = NMTI_GLB_HEADER_SIZE + NMTI_GLB_CHUNK_HEADER_SIZE + text_size +
+                     (l->count ? NMTI_GLB_CHUNK_HEADER_SIZE + binary_size : 0) +
+                     model->other_chunks.size;
     if (total > UINT32_MAX)
         return nmti_fail(model->task, NMT_ERR_LIMIT,
                          "a .glb file holds at most 4 GiB; write .gltf");
@@ -173,10 +173,10 @@ static bool write_glb(nmti_model *model, const layout *l, nmti_output *output)
            nmti_write(output, &total, sizeof(uint32_t)) &&
            write_header(output, &text_size, NMTI_GLB_JSON) &&
            nmti_write(output, text.data, text.size) &&
-           nmti_write(output, "   ", text_size - text.size) &&
+           nmti_write(output, "   ", (size_t)(text_size - text.size)) &&
            (!l->count ||
             (write_header(output, &binary_size, NMTI_GLB_BIN) && write_pieces(model, l, output) &&
-             nmti_write(output, "\0\0\0", binary_size - l->size))) &&
+             nmti_write(output, "\0\0\0", (size_t)(binary_size - l->size)))) &&
            nmti_write(output, model->other_chunks.data, model->other_chunks.size);
 }
 
@@ -231,7 +231,7 @@ static bool keeps_buffers(const nmti_model *model)
         if (!*nmti_gltf_text(nmti_gltf_item(model, "buffers", i), "uri"))
             return false;
     return job->in_place && strcmp(job->output, model->path) == 0 && !model->decompressed &&
-           model->edits && !model->edits->vacated;
+           model->edits && !model->edits->detachd;
 }
 
 bool nmti_model_write(nmti_model *model)
@@ -257,7 +257,7 @@ bool nmti_model_write(nmti_model *model)
     if (binary && !was_binary && links.linked_images)
         nmti_note(task, "its textures stay in their own files, to which the output refers");
     layout l;
-    return nmti_model_tidy(model) && lay_out(model, &l) && point_views_at_layout(model, &l) &&
+    return nmti_model_prune(model) && lay_out(model, &l) && point_views_at_layout(model, &l) &&
            leave_one_buffer(model, &l) &&
            (binary ? write_glb(model, &l, output) : write_gltf(&links, &l, output));
 }

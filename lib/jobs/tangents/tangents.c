@@ -75,19 +75,19 @@ static void keep_reversed(baking *b, const nmti_part *part)
                                                b->next_health->primitive != part->first_primitive))
         b->next_health++;
     if (b->next_health != b->health_end && b->next_health->reversed && part->has_new_tangents)
-        for (size_t v = 0; v < part->shape.vertex_count; v++)
+        for (size_t v = 0; v < part->geometry.vertex_count; v++)
             ((nmti_vec4 *)part->tangents)[v].w *= -1;
 }
 
 /* Without UVs a glTF primitive is passed through, but an imported one must be made whole. */
 static bool needs_normals(const baking *b, const nmti_part *part)
 {
-    const nmti_geometry *shape = &part->shape;
+    const nmti_geometry *geometry = &part->geometry;
     if (b->opts.normals)
         return true;
-    if (shape->normals)
-        return part->bad_normals && (shape->uvs || b->model->imported);
-    return shape->uvs || shape->smoothing_groups;
+    if (geometry->normals)
+        return part->bad_normals && (geometry->uvs || b->model->imported);
+    return geometry->uvs || geometry->smoothing_groups;
 }
 
 static bool make_frames(baking *b, nmti_parts parts)
@@ -96,19 +96,19 @@ static bool make_frames(baking *b, nmti_parts parts)
     for (nmti_part *part = parts.items; part < end; part++) {
         if (!b->recompute && !nmti_part_read_tangents(b->model, part))
             return false;
-        if (b->opts.basis.tangents == NMT_TANGENTS_STORED && part->shape.uvs && !part->tangents)
+        if (b->opts.basis.tangents == NMT_TANGENTS_STORED && part->geometry.uvs && !part->tangents)
             return nmti_refuse(b->task, NMT_ERR_INPUT, NMTI_TRY(NMTI_REMOVE(BASIS)),
                                "%s has no stored tangents", nmti_mesh_label(b->model, part->mesh));
         part->wanted = needs_normals(b, part);
         if (part->wanted && !b->opts.normals) {
-            b->given_normals += !part->shape.normals && !part->shape.smoothing_groups;
+            b->given_normals += !part->geometry.normals && !part->geometry.smoothing_groups;
             b->bad_normals += part->bad_normals;
         }
     }
     if (!nmti_parts_make_normals(b->task, parts, b->smoothing))
         return false;
     for (nmti_part *part = parts.items; part < end; part++)
-        part->wanted = part->shape.uvs && (!part->tangents || part->bad_tangents);
+        part->wanted = part->geometry.uvs && (!part->tangents || part->bad_tangents);
     nmt_tangents basis = b->opts.basis.tangents ? b->opts.basis.tangents : NMT_TANGENTS_MIKKTSPACE;
     return nmti_parts_make_tangents(b->task, parts, b->recompute ? basis : NMT_TANGENTS_AUTO);
 }
@@ -116,12 +116,12 @@ static bool make_frames(baking *b, nmti_parts parts)
 static void count_part(baking *b, const nmti_part *part)
 {
     nmt_bake_result *r = &b->result;
-    r->triangles += part->shape.triangle_count;
-    r->vertices += part->shape.vertex_count;
+    r->triangles += part->geometry.triangle_count;
+    r->vertices += part->geometry.vertex_count;
     r->vertices_added += part->vertices_added;
     b->bad_tangents += part->bad_tangents;
     b->kept_reversed += part->reversed;
-    if (part->shape.uvs) {
+    if (part->geometry.uvs) {
         size_t *outcome = !part->has_new_tangents     ? &r->kept
                           : part->has_stored_tangents ? &r->repaired
                                                       : &r->computed;

@@ -14,7 +14,7 @@ typedef struct nmti_split {
 } nmti_split;
 
 /* Every tangent is of unit length and perpendicular to its normal, however bad the triangles. */
-bool nmti_make_tangents(nmti_task *task, const nmti_geometry *shape, nmt_tangents basis,
+bool nmti_make_tangents(nmti_task *task, const nmti_geometry *geometry, nmt_tangents basis,
                         nmti_split *tangents);
 
 typedef struct nmti_smoothing {
@@ -23,10 +23,10 @@ typedef struct nmti_smoothing {
 } nmti_smoothing;
 #define NMTI_NO_CREASE 180.0f
 
-bool nmti_make_normals(nmti_task *task, const nmti_geometry *shape, nmti_smoothing smoothing,
+bool nmti_make_normals(nmti_task *task, const nmti_geometry *geometry, nmti_smoothing smoothing,
                        nmti_split *normals);
 
-/* These refuse a mesh that is not fit to be a shape. `name` says which it is: "mesh 3". */
+/* These refuse arrays that nmti_geometry does not allow. `name` says which it is: "mesh 3". */
 bool nmti_check_indices(nmti_task *task, const char *name, const uint32_t *indices, size_t count,
                         size_t vertex_count);
 bool nmti_check_positions(nmti_task *task, const char *name, const nmti_vec3 *positions,
@@ -38,7 +38,7 @@ bool nmti_all_finite(const float *values, size_t count);
 bool nmti_all_unit(const nmti_vec3 *vectors, size_t count);
 
 /* The angle at corner `k` of a triangle, in radians. */
-float nmti_corner_angle(const nmti_geometry *shape, size_t triangle, unsigned k);
+float nmti_corner_angle(const nmti_geometry *geometry, size_t triangle, unsigned k);
 
 /* How the position changes with u and with V up, each times `uv_area`. */
 typedef struct nmti_gradient {
@@ -46,12 +46,13 @@ typedef struct nmti_gradient {
     float uv_area; /* doubled; negative where the texture is mirrored */
 } nmti_gradient;
 
-static inline nmti_gradient nmti_gradient_of(const nmti_geometry *shape, const uint32_t corner[3])
+static inline nmti_gradient nmti_gradient_of(const nmti_geometry *geometry,
+                                             const uint32_t corner[3])
 {
-    const nmti_vec3 *p = shape->positions;
-    const nmti_vec2 *uv = shape->uvs;
+    const nmti_vec3 *p = geometry->positions;
+    const nmti_vec2 *uv = geometry->uvs;
     nmti_vec3 e1 = nmti_sub(p[corner[1]], p[corner[0]]), e2 = nmti_sub(p[corner[2]], p[corner[0]]);
-    float up = shape->v_up ? 1.0f : -1.0f;
+    float up = geometry->v_up ? 1.0f : -1.0f;
     float u1 = uv[corner[1]].x - uv[corner[0]].x, v1 = up * (uv[corner[1]].y - uv[corner[0]].y);
     float u2 = uv[corner[2]].x - uv[corner[0]].x, v2 = up * (uv[corner[2]].y - uv[corner[0]].y);
     return (nmti_gradient){nmti_sub(nmti_scale(e1, v2), nmti_scale(e2, v1)),
@@ -59,14 +60,15 @@ static inline nmti_gradient nmti_gradient_of(const nmti_geometry *shape, const u
 }
 
 /* The first triangle of the face that a triangle belongs to, and how many that face has. */
-static inline size_t nmti_face_start(const nmti_geometry *shape, size_t triangle)
+static inline size_t nmti_face_start(const nmti_geometry *geometry, size_t triangle)
 {
-    return triangle - (shape->starts_quad && triangle > 0 && shape->starts_quad[triangle - 1]);
+    return triangle -
+           (geometry->starts_quad && triangle > 0 && geometry->starts_quad[triangle - 1]);
 }
 
-static inline size_t nmti_face_triangles(const nmti_geometry *shape, size_t start)
+static inline size_t nmti_face_triangles(const nmti_geometry *geometry, size_t start)
 {
-    return shape->starts_quad && shape->starts_quad[start] ? 2 : 1;
+    return geometry->starts_quad && geometry->starts_quad[start] ? 2 : 1;
 }
 
 static inline bool nmti_same(nmti_vec3 a, nmti_vec3 b)

@@ -1,4 +1,4 @@
-/* Whether arrays are fit to be a shape. The loops do not stop early, so that they vectorise. */
+/* Checks on the arrays of a mesh. The loops do not stop early, so that they vectorise. */
 #include "mesh/basis/basis.h"
 
 #include <float.h>

@@ -19,32 +19,32 @@ static nmti_vec4 tangent_of(sums sum, nmti_vec3 normal)
     return nmti_tangent_along(sum.along_u, normal, mirrored ? -1.0f : 1.0f);
 }
 
-bool nmti_claim_lengyel(nmti_claims *claims, nmti_task *task, const nmti_geometry *shape)
+bool nmti_lengyel_tangents(nmti_splitter *splitter, nmti_task *task, const nmti_geometry *geometry)
 {
     enum {
         UPRIGHT,
         MIRRORED,
         UNMAPPED
     };
-    uint32_t *welded = nmti_weld(task, shape);
-    uint8_t *sides = nmti_alloc(task, shape->triangle_count, 1);
-    sums(*totals)[2] = nmti_zalloc(task, shape->vertex_count, sizeof *totals);
-    if (!welded || !sides || !totals || !nmti_claims_begin(claims, task, shape, 1))
+    uint32_t *welded = nmti_weld(task, geometry);
+    uint8_t *sides = nmti_alloc(task, geometry->triangle_count, 1);
+    sums(*totals)[2] = nmti_zalloc(task, geometry->vertex_count, sizeof *totals);
+    if (!welded || !sides || !totals || !nmti_splitter_begin(splitter, task, geometry, 1))
         return false;
-    for (size_t t = 0; t < shape->triangle_count; t++) {
-        nmti_gradient g = nmti_gradient_of(shape, shape->indices + 3 * t);
+    for (size_t t = 0; t < geometry->triangle_count; t++) {
+        nmti_gradient g = nmti_gradient_of(geometry, geometry->indices + 3 * t);
         sides[t] = !is_mapped(g) ? UNMAPPED : g.uv_area < 0 ? MIRRORED : UPRIGHT;
         for (size_t k = 0; k < 3 && sides[t] != UNMAPPED; k++) {
-            sums *sum = &totals[welded[shape->indices[3 * t + k]]][sides[t]];
+            sums *sum = &totals[welded[geometry->indices[3 * t + k]]][sides[t]];
             sum->along_u = nmti_add(sum->along_u, nmti_scale(g.along_u, 1 / g.uv_area));
             sum->along_v = nmti_add(sum->along_v, nmti_scale(g.along_v, 1 / g.uv_area));
         }
     }
-    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+    for (uint32_t t = 0; t < geometry->triangle_count; t++) {
         for (size_t k = 0; k < 3 && sides[t] != UNMAPPED; k++) {
-            uint32_t v = shape->indices[3 * (size_t)t + k];
-            nmti_vec4 tangent = tangent_of(totals[welded[v]][sides[t]], shape->normals[v]);
-            nmti_claim_vertex(claims, 0, (nmti_corner_value){t, v, tangent});
+            uint32_t v = geometry->indices[3 * (size_t)t + k];
+            nmti_vec4 tangent = tangent_of(totals[welded[v]][sides[t]], geometry->normals[v]);
+            nmti_splitter_assign(splitter, 0, (nmti_corner_value){t, v, tangent});
         }
     }
     nmti_free(task, welded);

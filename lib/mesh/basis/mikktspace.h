@@ -5,26 +5,26 @@
  * normal's plane, normalised, and weighted by the corner's angle in that plane.
  *
  * Departures from mikktspace.c: directions that are exactly opposite are summed like any others,
- * and no tangent is zero or leans towards its normal. */
+ * and no tangent is zero or tilted towards its normal. */
 #ifndef NMTI_MESH_BASIS_MIKKTSPACE_H
 #define NMTI_MESH_BASIS_MIKKTSPACE_H
 
 #include "base/cpu.h"
-#include "mesh/basis/stars.h"
+#include "mesh/basis/adjacency.h"
 
 typedef enum nmti_face_kind {
     NMTI_FACE_UPRIGHT,
     NMTI_FACE_MIRRORED,
     NMTI_FACE_UNMAPPED,         /* has no u direction, so adds nothing to a fan */
-    NMTI_FACE_UPRIGHT_FOLLOWER, /* the same, and mirrored as the first fan to reach it is */
-    NMTI_FACE_MIRRORED_FOLLOWER,
-    NMTI_FACE_COLLAPSED,      /* two corners are at one point: joins no fan */
-    NMTI_FACE_COLLAPSED_HALF, /* the same, in a quad whose other half is not */
+    NMTI_FACE_UNMAPPED_UPRIGHT, /* the same, once a fan has oriented it */
+    NMTI_FACE_UNMAPPED_MIRRORED,
+    NMTI_FACE_DEGENERATE,      /* two corners are at one point: joins no fan */
+    NMTI_FACE_DEGENERATE_HALF, /* the same, in a quad whose other half is not */
 } nmti_face_kind;
 
-static inline uint32_t nmti_follower_of(uint32_t kind)
+static inline uint32_t nmti_unmapped_like(uint32_t kind)
 {
-    return kind + NMTI_FACE_UPRIGHT_FOLLOWER;
+    return kind + NMTI_FACE_UNMAPPED_UPRIGHT;
 }
 
 typedef struct nmti_mikk_face {
@@ -33,21 +33,21 @@ typedef struct nmti_mikk_face {
 } nmti_mikk_face;
 
 typedef struct nmti_mikk {
-    nmti_geometry shape; /* with each quad cut as MikkTSpace cuts it */
+    nmti_geometry geometry; /* with each quad cut as MikkTSpace cuts it */
     nmti_mikk_face *faces;
-    nmti_stars stars;
+    nmti_adjacency adjacency;
     nmti_ring *rings; /* for each thread */
-    nmti_claims *claims;
+    nmti_splitter *splitter;
     bool has_unmapped;
 } nmti_mikk;
 
-/* Makes followers of the unmapped faces that a fan reaches. It is the one step whose result depends
- * on the order of the triangles, so it runs on one thread, over the stars of those faces alone. */
-bool nmti_mikk_find_followers(nmti_task *task, nmti_mikk *mikk);
+/* Gives each unmapped face the orientation of the first fan that reaches it. That depends on the
+ * order of the triangles, so it runs on one thread, over the vertices of those faces alone. */
+bool nmti_mikk_orient_unmapped(nmti_task *task, nmti_mikk *mikk);
 
-/* Both take an nmti_mikk: one a range of triangles, the other a range of stars. */
-typedef nmti_range_fn nmti_mikk_faces_fn, nmti_mikk_stars_fn;
+/* Both take an nmti_mikk: one a range of triangles, the other a range of vertices. */
+typedef nmti_range_fn nmti_mikk_faces_fn, nmti_mikk_vertices_fn;
 NMTI_DECLARE_KERNEL(nmti_mikk_faces);
-NMTI_DECLARE_KERNEL(nmti_mikk_stars);
+NMTI_DECLARE_KERNEL(nmti_mikk_vertices);
 
 #endif

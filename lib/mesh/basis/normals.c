@@ -1,5 +1,5 @@
 /* Vertex normals from the faces that meet at each position. */
-#include "mesh/basis/stars.h"
+#include "mesh/basis/adjacency.h"
 
 /* Faces that meet at exactly the crease angle are smoothed, whatever the rounding. */
 #define CREASE_MARGIN 1e-6
@@ -9,19 +9,19 @@
 const char *const nmt_normals_names[] = {"keep", "angle", "area", "area-angle", "flat", NULL};
 
 typedef struct smoother {
-    nmti_geometry shape;
+    nmti_geometry geometry;
     nmti_smoothing smoothing;
     float least_cosine;
     nmti_vec4 *faces; /* for each triangle, its face's unit normal and area; or zero */
-    nmti_stars stars;
+    nmti_adjacency adjacency;
     nmti_ring *rings;
-    nmti_claims claims;
+    nmti_splitter splitter;
 } smoother;
 
-float nmti_corner_angle(const nmti_geometry *shape, size_t triangle, unsigned k)
+float nmti_corner_angle(const nmti_geometry *geometry, size_t triangle, unsigned k)
 {
-    const uint32_t *corner = shape->indices + 3 * triangle;
-    const nmti_vec3 *p = shape->positions, none = {0};
+    const uint32_t *corner = geometry->indices + 3 * triangle;
+    const nmti_vec3 *p = geometry->positions, none = {0};
     nmti_vec3 a = nmti_unit_or(nmti_sub(p[corner[(k + 1) % 3]], p[corner[k]]), none);
     nmti_vec3 b = nmti_unit_or(nmti_sub(p[corner[(k + 2) % 3]], p[corner[k]]), none);
     return atan2f(nmti_length(nmti_cross(a, b)), nmti_dot(a, b) + 0.0f);
@@ -31,12 +31,12 @@ static void measure_faces(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
     const smoother *s = self;
-    const nmti_vec3 *p = s->shape.positions;
+    const nmti_vec3 *p = s->geometry.positions;
     for (size_t t = begin; t < end; t++) {
-        size_t start = nmti_face_start(&s->shape, t);
+        size_t start = nmti_face_start(&s->geometry, t);
         nmti_vec3 sum = {0};
-        for (size_t i = start; i < start + nmti_face_triangles(&s->shape, start); i++) {
-            const uint32_t *c = s->shape.indices + 3 * i;
+        for (size_t i = start; i < start + nmti_face_triangles(&s->geometry, start); i++) {
+            const uint32_t *c = s->geometry.indices + 3 * i;
             sum = nmti_add(sum, nmti_cross(nmti_sub(p[c[1]], p[c[0]]), nmti_sub(p[c[2]], p[c[0]])));
         }
         float area = nmti_length(sum);
@@ -46,11 +46,11 @@ static void measure_faces(void *self, size_t begin, size_t end, int worker)
 }
 
 /* How many of a face's triangles have this vertex. */
-static float times_in_face(const nmti_geometry *shape, size_t triangle, uint32_t vertex)
+static float times_in_face(const nmti_geometry *geometry, size_t triangle, uint32_t vertex)
 {
-    size_t start = nmti_face_start(shape, triangle), times = 0;
-    for (size_t c = 3 * start; c < 3 * (start + nmti_face_triangles(shape, start)); c++)
-        times += shape->indices[c] == vertex;
+    size_t start = nmti_face_start(geometry, triangle), times = 0;
+    for (size_t c = 3 * start; c < 3 * (start + nmti_face_triangles(geometry, start)); c++)
+        times += geometry->indices[c] == vertex;
     return (float)times;
 }
 
@@ -61,8 +61,8 @@ static float weight_of(const smoother *s, uint32_t corner, uint32_t vertex)
     if (s->smoothing.method == NMT_NORMALS_FLAT)
         return 1;
     if (s->smoothing.method == NMT_NORMALS_AREA)
-        return area / times_in_face(&s->shape, triangle, vertex);
-    float angle = nmti_corner_angle(&s->shape, triangle, corner % 4);
+        return area / times_in_face(&s->geometry, triangle, vertex);
+    float angle = nmti_corner_angle(&s->geometry, triangle, corner % 4);
     return s->smoothing.method == NMT_NORMALS_ANGLE ? angle : angle * area;
 }
 
@@ -70,18 +70,19 @@ static float weight_of(const smoother *s, uint32_t corner, uint32_t vertex)
 static void fill_ring(const smoother *s, const nmti_ring *ring, const uint32_t *corners,
                       uint32_t count)
 {
-    const uint32_t *groups = s->shape.smoothing_groups;
+    const uint32_t *groups = s->geometry.smoothing_groups;
     for (uint32_t i = 0; i < count; i++) {
         size_t triangle = nmti_corner_triangle(corners[i]);
-        ring->vertex[i] = nmti_corner_vertex(s->shape.indices, corners[i], 0);
-        ring->next[i] = s->stars.welded[nmti_corner_vertex(s->shape.indices, corners[i], 1)];
-        ring->previous[i] = s->stars.welded[nmti_corner_vertex(s->shape.indices, corners[i], 2)];
+        ring->vertex[i] = nmti_corner_vertex(s->geometry.indices, corners[i], 0);
+        ring->next[i] = s->adjacency.welded[nmti_corner_vertex(s->geometry.indices, corners[i], 1)];
+        ring->previous[i] =
+            s->adjacency.welded[nmti_corner_vertex(s->geometry.indices, corners[i], 2)];
         ring->kind[i] = s->smoothing.method == NMT_NORMALS_FLAT ? 0 : groups ? groups[triangle] : 1;
-        nmti_vec3 share =
+        nmti_vec3 weighted =
             nmti_scale(nmti_xyz(s->faces[triangle]), weight_of(s, corners[i], ring->vertex[i]));
-        ring->x[i] = share.x;
-        ring->y[i] = share.y;
-        ring->z[i] = share.z;
+        ring->x[i] = weighted.x;
+        ring->y[i] = weighted.y;
+        ring->z[i] = weighted.z;
     }
 }
 
@@ -135,8 +136,8 @@ static void group_by_number(const nmti_ring *ring, uint32_t count)
     }
 }
 
-static void settle_star(smoother *s, size_t list, const nmti_ring *ring, const uint32_t *corners,
-                        uint32_t count)
+static void smooth_vertex(smoother *s, size_t list, const nmti_ring *ring, const uint32_t *corners,
+                          uint32_t count)
 {
     fill_ring(s, ring, corners, count);
     if (s->smoothing.crease < NMTI_NO_CREASE)
@@ -155,46 +156,47 @@ static void settle_star(smoother *s, size_t list, const nmti_ring *ring, const u
         uint32_t triangle = nmti_corner_triangle(corners[i]);
         nmti_vec3 normal = nmti_xyz(s->faces[triangle]);
         if (ring->kind[i] != 0)
-            normal = nmti_unit_or(nmti_ring_share(ring, ring->group[i]), normal);
+            normal = nmti_unit_or(nmti_ring_vector(ring, ring->group[i]), normal);
         if (nmti_dot(normal, normal) > 0)
-            nmti_claim_vertex(
-                &s->claims, list,
+            nmti_splitter_assign(
+                &s->splitter, list,
                 (nmti_corner_value){triangle, ring->vertex[i], nmti_with_w(normal, 1)});
     }
 }
 
-static void settle_range(void *self, size_t begin, size_t end, int worker)
+static void smooth_range(void *self, size_t begin, size_t end, int worker)
 {
     smoother *s = self;
     nmti_ring *ring = &s->rings[worker];
     for (size_t v = begin; v < end; v++) {
-        uint32_t first = s->stars.first[v], count = s->stars.first[v + 1] - first;
-        if (!nmti_ring_reserve(s->claims.task, ring, count))
+        uint32_t first = s->adjacency.first[v], count = s->adjacency.first[v + 1] - first;
+        if (!nmti_ring_reserve(s->splitter.task, ring, count))
             return;
-        settle_star(s, begin / NMTI_STARS_PER_RANGE, ring, s->stars.corners + first, count);
+        smooth_vertex(s, begin / NMTI_RINGS_PER_RANGE, ring, s->adjacency.corners + first, count);
     }
 }
 
-bool nmti_make_normals(nmti_task *task, const nmti_geometry *shape, nmti_smoothing smoothing,
+bool nmti_make_normals(nmti_task *task, const nmti_geometry *geometry, nmti_smoothing smoothing,
                        nmti_split *normals)
 {
-    smoother s = {.shape = *shape, .smoothing = smoothing};
-    s.shape.normals = NULL;
-    s.shape.uvs = NULL;
+    smoother s = {.geometry = *geometry, .smoothing = smoothing};
+    s.geometry.normals = NULL;
+    s.geometry.uvs = NULL;
     s.least_cosine = (float)(cos(smoothing.crease / NMTI_DEGREES_PER_RADIAN) - CREASE_MARGIN);
-    s.faces = nmti_alloc(task, shape->triangle_count, sizeof *s.faces);
+    s.faces = nmti_alloc(task, geometry->triangle_count, sizeof *s.faces);
     s.rings = nmti_zalloc(task, (size_t)task->job.threads, sizeof *s.rings);
-    if (!s.faces || !s.rings || !nmti_stars_build(task, &s.shape, measure_faces, &s, &s.stars) ||
-        !nmti_claims_begin(&s.claims, task, shape, nmti_star_ranges(shape)) ||
-        !nmti_parallel_for(task, shape->vertex_count, NMTI_STARS_PER_RANGE, settle_range, &s))
+    if (!s.faces || !s.rings ||
+        !nmti_adjacency_build(task, &s.geometry, measure_faces, &s, &s.adjacency) ||
+        !nmti_splitter_begin(&s.splitter, task, geometry, nmti_ring_ranges(geometry)) ||
+        !nmti_parallel_for(task, geometry->vertex_count, NMTI_RINGS_PER_RANGE, smooth_range, &s))
         return false;
-    nmti_stars_release(task, &s.stars);
+    nmti_adjacency_release(task, &s.adjacency);
     nmti_rings_release(task, s.rings);
     nmti_free(task, s.faces);
-    if (!nmti_claims_settle(&s.claims))
+    if (!nmti_splitter_flush(&s.splitter))
         return false;
-    *normals = nmti_claims_end(&s.claims);
-    for (size_t v = 0; v < shape->vertex_count; v++)
+    *normals = nmti_splitter_end(&s.splitter);
+    for (size_t v = 0; v < geometry->vertex_count; v++)
         if (normals->values[v].w == 0)
             normals->values[v] = nmti_with_w(FALLBACK, 1);
     return true;

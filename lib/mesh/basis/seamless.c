@@ -1,4 +1,4 @@
-/* Tangent smoothing groups: MikkTSpace's tangents, averaged where only a UV seam parts them. */
+/* Tangent smoothing groups: MikkTSpace's tangents, averaged where only a UV seam separates them. */
 #include "mesh/basis/tangents.h"
 #include "mesh/basis/weld.h"
 
@@ -27,7 +27,7 @@ static float alignment(nmti_vec4 a, nmti_vec4 b)
     return fabsf(cosine) > LEAST_MIRRORED_AGREEMENT ? copysignf(1, cosine) : 0.0f;
 }
 
-/* Leaders are far apart on a circle, so a point has only a few. */
+/* Groups differ by a large angle, so a position has only a few. */
 static void join_group(member *members, const nmti_vec4 *tangents, uint32_t vertex, uint32_t point)
 {
     member *m = &members[vertex];
@@ -43,14 +43,15 @@ static void join_group(member *members, const nmti_vec4 *tangents, uint32_t vert
     *sum = nmti_add(*sum, nmti_scale(nmti_xyz(tangents[vertex]), m->sign * m->weight));
 }
 
-static uint32_t source_of(const nmti_geometry *shape, const nmti_split *split, uint32_t vertex)
+static uint32_t source_of(const nmti_geometry *geometry, const nmti_split *split, uint32_t vertex)
 {
-    return vertex < shape->vertex_count ? vertex : split->sources[vertex - shape->vertex_count];
+    return vertex < geometry->vertex_count ? vertex
+                                           : split->sources[vertex - geometry->vertex_count];
 }
 
-bool nmti_smooth_seams(nmti_task *task, const nmti_geometry *shape, nmti_split *tangents)
+bool nmti_smooth_seams(nmti_task *task, const nmti_geometry *geometry, nmti_split *tangents)
 {
-    nmti_geometry without_uvs = *shape;
+    nmti_geometry without_uvs = *geometry;
     without_uvs.uvs = NULL;
     uint32_t *points = nmti_weld(task, &without_uvs);
     member *members = nmti_alloc(task, tangents->vertex_count, sizeof *members);
@@ -58,20 +59,20 @@ bool nmti_smooth_seams(nmti_task *task, const nmti_geometry *shape, nmti_split *
         return false;
     for (size_t v = 0; v < tangents->vertex_count; v++)
         members[v] = (member){.next_lead = NO_VERTEX, .head = NO_VERTEX};
-    const uint32_t *indices = tangents->indices ? tangents->indices : shape->indices;
-    for (size_t t = 0; t < shape->triangle_count; t++)
-        if (nmti_gradient_of(shape, shape->indices + 3 * t).uv_area != 0)
+    const uint32_t *indices = tangents->indices ? tangents->indices : geometry->indices;
+    for (size_t t = 0; t < geometry->triangle_count; t++)
+        if (nmti_gradient_of(geometry, geometry->indices + 3 * t).uv_area != 0)
             for (unsigned k = 0; k < 3; k++)
-                members[indices[3 * t + k]].weight += nmti_corner_angle(shape, t, k);
+                members[indices[3 * t + k]].weight += nmti_corner_angle(geometry, t, k);
     for (uint32_t v = 0; v < tangents->vertex_count; v++)
         if (members[v].weight > 0)
-            join_group(members, tangents->values, v, points[source_of(shape, tangents, v)]);
+            join_group(members, tangents->values, v, points[source_of(geometry, tangents, v)]);
     for (uint32_t v = 0; v < tangents->vertex_count; v++) {
         const member *m = &members[v];
         if (m->weight > 0)
-            tangents->values[v] = nmti_tangent_along(nmti_scale(members[m->leader].sum, m->sign),
-                                                     shape->normals[source_of(shape, tangents, v)],
-                                                     tangents->values[v].w);
+            tangents->values[v] = nmti_tangent_along(
+                nmti_scale(members[m->leader].sum, m->sign),
+                geometry->normals[source_of(geometry, tangents, v)], tangents->values[v].w);
     }
     nmti_free(task, points);
     nmti_free(task, members);

@@ -5,13 +5,13 @@
 #include <string.h>
 
 #define VERTICES_PER_RANGE 16384
-#define BATCH 64 /* slots that are on their way from memory at once */
+#define BATCH 64 /* slots that are prefetched at once */
 #define MIXER 0x9E3779B97F4A7C15u
 
 /* An open-addressed table that threads fill together. A slot holds a vertex plus one, under as many
- * bits of its hash as there is room for: most mismatches then cost no look at the vertex. */
+ * bits of its hash as there is room for: most mismatches then need no read of the vertex. */
 typedef struct welding {
-    nmti_geometry shape;
+    nmti_geometry geometry;
     uint32_t *slots, *welded;
     uint32_t slot_mask, vertex_mask;
 } welding;
@@ -26,18 +26,19 @@ static inline uint64_t mix(uint64_t hash, float a, float b)
     return hash ^ hash >> 32;
 }
 
-static inline uint64_t hash_of(const nmti_geometry *shape, size_t v)
+static inline uint64_t hash_of(const nmti_geometry *geometry, size_t v)
 {
-    nmti_vec3 p = shape->positions[v], n = shape->normals ? shape->normals[v] : (nmti_vec3){0};
-    nmti_vec2 uv = shape->uvs ? shape->uvs[v] : (nmti_vec2){0};
+    nmti_vec3 p = geometry->positions[v],
+              n = geometry->normals ? geometry->normals[v] : (nmti_vec3){0};
+    nmti_vec2 uv = geometry->uvs ? geometry->uvs[v] : (nmti_vec2){0};
     return mix(mix(mix(mix(0, p.x, p.y), p.z, n.x), n.y, n.z), uv.x, uv.y) * MIXER;
 }
 
-static inline bool same_vertex(const nmti_geometry *shape, size_t a, size_t b)
+static inline bool same_vertex(const nmti_geometry *geometry, size_t a, size_t b)
 {
-    const nmti_vec2 *uv = shape->uvs;
-    return nmti_same(shape->positions[a], shape->positions[b]) &&
-           (!shape->normals || nmti_same(shape->normals[a], shape->normals[b])) &&
+    const nmti_vec2 *uv = geometry->uvs;
+    return nmti_same(geometry->positions[a], geometry->positions[b]) &&
+           (!geometry->normals || nmti_same(geometry->normals[a], geometry->normals[b])) &&
            (!uv || (uv[a].x == uv[b].x && uv[a].y == uv[b].y));
 }
 
@@ -54,7 +55,8 @@ static inline void insert(const welding *w, uint32_t vertex, uint64_t hash)
     for (uint32_t at = first_slot(w, hash);;) {
         uint32_t held = __atomic_load_n(&w->slots[at], __ATOMIC_ACQUIRE);
         uint32_t other = (held & w->vertex_mask) - 1;
-        if (held && ((held ^ entry) > w->vertex_mask || !same_vertex(&w->shape, vertex, other))) {
+        if (held &&
+            ((held ^ entry) > w->vertex_mask || !same_vertex(&w->geometry, vertex, other))) {
             at = (at + 1) & w->slot_mask;
         } else if (other < vertex) {
             w->welded[vertex] = other;
@@ -76,7 +78,7 @@ static void weld_range(void *self, size_t begin, size_t end, int worker)
         size_t count = NMTI_MIN(end - begin, BATCH);
         uint64_t hashes[BATCH];
         for (size_t i = 0; i < count; i++) {
-            hashes[i] = hash_of(&w.shape, begin + i);
+            hashes[i] = hash_of(&w.geometry, begin + i);
             __builtin_prefetch(&w.slots[first_slot(&w, hashes[i])], 1);
         }
         for (size_t i = 0; i < count; i++)
@@ -84,12 +86,12 @@ static void weld_range(void *self, size_t begin, size_t end, int worker)
     }
 }
 
-uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *shape)
+uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *geometry)
 {
-    size_t count = shape->vertex_count, above = 1;
+    size_t count = geometry->vertex_count, above = 1;
     while (above <= count)
         above *= 2;
-    welding w = {*shape, nmti_zalloc(task, 2 * above, sizeof(uint32_t)),
+    welding w = {*geometry, nmti_zalloc(task, 2 * above, sizeof(uint32_t)),
                  nmti_alloc(task, count, sizeof(uint32_t)), (uint32_t)(2 * above - 1),
                  (uint32_t)(above - 1)};
     if (!w.slots || !w.welded ||

@@ -4,8 +4,8 @@
 
 #include "mesh/basis/basis.h"
 
-/* For each vertex, the first with the same position, and the same normal and UV if the shape has
+/* For each vertex, the first with the same position, and the same normal and UV if the mesh has
  * those. */
-uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *shape);
+uint32_t *nmti_weld(nmti_task *task, const nmti_geometry *geometry);
 
 #endif

@@ -1,13 +1,13 @@
 #include "mesh/gltf/accessor.h"
 
-#include "base/endian.h"
 #include "base/threads.h"
 
 #include <string.h>
 
 #define ELEMENTS_PER_RANGE 65536
 
-/* An accessor without a view costs the file nothing. It may be this much longer than the data. */
+/* An accessor without a view takes no room in the file, so its count is limited to the size of
+ * the buffers plus this. */
 #define FREE_ELEMENTS 65536
 
 size_t nmti_component_size(size_t component)
@@ -59,7 +59,7 @@ nmti_accessor nmti_accessor_of(const void *data, size_t count, size_t component,
     return (nmti_accessor){data, count, size, size, width, component, false, false};
 }
 
-nmti_accessor nmti_accessor_shape(const nmti_model *model, size_t index)
+nmti_accessor nmti_accessor_info(const nmti_model *model, size_t index)
 {
     static const struct {
         const char *name;
@@ -72,14 +72,14 @@ nmti_accessor nmti_accessor_shape(const nmti_model *model, size_t index)
         if (strcmp(type, types[i].name) != 0)
             continue;
         size_t columns = types[i].columns;
-        nmti_accessor shape =
+        nmti_accessor info =
             nmti_accessor_of(NULL, nmti_gltf_size(json, "count", NMTI_NONE),
                              nmti_gltf_size(json, "componentType", 0), types[i].rows * columns);
-        shape.normalized = json_is_true(json_object_get(json, "normalized"));
-        shape.is_matrix = columns > 1;
-        if (shape.is_matrix) /* each column starts on a multiple of four bytes */
-            shape.stride = shape.size = (shape.size / columns + 3) / 4 * 4 * columns;
-        return shape;
+        info.normalized = json_is_true(json_object_get(json, "normalized"));
+        info.is_matrix = columns > 1;
+        if (info.is_matrix) /* each column starts on a multiple of four bytes */
+            info.stride = info.size = (info.size / columns + 3) / 4 * 4 * columns;
+        return info;
     }
     return (nmti_accessor){0};
 }
@@ -115,9 +115,9 @@ static const uint8_t *start_of(const nmti_model *model, const json_t *user)
            nmti_gltf_size(user, "byteOffset", 0);
 }
 
-static bool could_be_real(const nmti_model *model, size_t count)
+static bool count_is_plausible(const nmti_model *model, size_t count)
 {
-    size_t held = FREE_ELEMENTS;
+    uint64_t held = FREE_ELEMENTS;
     for (size_t i = 0; i < model->buffer_count && held < count; i++)
         held += model->buffers[i].size;
     return count <= held;
@@ -125,7 +125,7 @@ static bool could_be_real(const nmti_model *model, size_t count)
 
 static uint8_t *make_dense(nmti_model *model, size_t index, const nmti_accessor *base)
 {
-    if (!could_be_real(model, base->count)) {
+    if (!count_is_plausible(model, base->count)) {
         nmti_damaged(model, "accessor %zu claims more than the file could hold", index);
         return NULL;
     }
@@ -158,7 +158,7 @@ bool nmti_accessor_open(nmti_model *model, size_t index, nmti_accessor *accessor
     const json_t *json = nmti_gltf_item(model, "accessors", index);
     const json_t *view =
         nmti_gltf_item(model, "bufferViews", nmti_gltf_size(json, "bufferView", NMTI_NONE));
-    *accessor = nmti_accessor_shape(model, index);
+    *accessor = nmti_accessor_info(model, index);
     if (nmti_gltf_extension(view, NMTI_MESHOPT))
         return nmti_fail(model->task, NMT_ERR_ARGUMENT, "the geometry was left compressed");
     if (view) {
@@ -174,27 +174,6 @@ bool nmti_accessor_open(nmti_model *model, size_t index, nmti_accessor *accessor
     accessor->data = state->dense;
     accessor->stride = accessor->size;
     return true;
-}
-
-double nmti_accessor_value(const nmti_accessor *accessor, size_t element, size_t component)
-{
-    const uint8_t *at = accessor->data + element * accessor->stride;
-    float real;
-    switch (accessor->component) {
-    case NMTI_I8:
-        return (int8_t)at[component];
-    case NMTI_U8:
-        return at[component];
-    case NMTI_I16:
-        return (int16_t)nmti_get_le16(at + 2 * component);
-    case NMTI_U16:
-        return nmti_get_le16(at + 2 * component);
-    case NMTI_U32:
-        return nmti_get_le32(at + 4 * component);
-    default:
-        memcpy(&real, at + 4 * component, sizeof real);
-        return real;
-    }
 }
 
 typedef struct copying {
@@ -291,9 +270,9 @@ size_t nmti_gltf_triangle_count(const nmti_model *model, const json_t *primitive
 {
     size_t positions = nmti_gltf_attribute(primitive, "POSITION");
     size_t corners =
-        nmti_accessor_shape(model, nmti_gltf_size(primitive, "indices", positions)).count;
+        nmti_accessor_info(model, nmti_gltf_size(primitive, "indices", positions)).count;
     size_t mode = nmti_gltf_size(primitive, "mode", NMTI_TRIANGLES);
-    if (mode < NMTI_TRIANGLES || corners < 3 || nmti_accessor_shape(model, positions).count == 0)
+    if (mode < NMTI_TRIANGLES || corners < 3 || nmti_accessor_info(model, positions).count == 0)
         return 0;
     return mode == NMTI_TRIANGLES ? corners / 3 : corners - 2;
 }

@@ -2,6 +2,7 @@
 #ifndef NMTI_MESH_GLTF_ACCESSOR_H
 #define NMTI_MESH_GLTF_ACCESSOR_H
 
+#include "base/endian.h"
 #include "mesh/gltf/json.h"
 
 #define NMTI_MAX_CORNERS (3 * (size_t)NMT_MAX_TRIANGLES)
@@ -37,8 +38,8 @@ typedef struct nmti_accessor {
 
 typedef struct nmti_accessor_state {
     size_t uses;
-    bool pooled;          /* positions that several parts draw on, or did */
-    bool abandoned;       /* an edit took its last user */
+    bool pooled;          /* positions that are, or were, shared by several parts */
+    bool orphaned;        /* an edit removed its last user */
     const uint8_t *dense; /* the elements of a sparse or empty accessor, once they were needed */
 } nmti_accessor_state;
 
@@ -61,12 +62,12 @@ size_t nmti_gltf_attribute(const json_t *primitive, const char *name);
 /* 0 for points and lines. */
 size_t nmti_gltf_triangle_count(const nmti_model *model, const json_t *primitive);
 
-/* What says where a view's bytes are stored: itself, or its meshopt extension. */
+/* The object that gives the buffer range of a view: its meshopt extension, or else the view. */
 json_t *nmti_view_stored_range(const json_t *view);
 nmti_bytes nmti_view_bytes(const nmti_model *model, size_t view);
 
 /* All but the data. The size is 0 if the types are not valid. */
-nmti_accessor nmti_accessor_shape(const nmti_model *model, size_t index);
+nmti_accessor nmti_accessor_info(const nmti_model *model, size_t index);
 
 /* Describes `count` tightly packed elements in memory. */
 nmti_accessor nmti_accessor_of(const void *data, size_t count, size_t component, size_t width);
@@ -78,7 +79,27 @@ nmti_accessor_state *nmti_accessor_state_of(nmti_model *model, size_t index);
 bool nmti_accessor_open(nmti_model *model, size_t index, nmti_accessor *accessor);
 
 /* One component as it is stored, not normalised. */
-double nmti_accessor_value(const nmti_accessor *accessor, size_t element, size_t component);
+static inline double nmti_accessor_value(const nmti_accessor *accessor, size_t element,
+                                         size_t component)
+{
+    const uint8_t *at = accessor->data + element * accessor->stride;
+    float real;
+    switch (accessor->component) {
+    case NMTI_I8:
+        return (int8_t)at[component];
+    case NMTI_U8:
+        return at[component];
+    case NMTI_I16:
+        return (int16_t)nmti_get_le16(at + 2 * component);
+    case NMTI_U16:
+        return nmti_get_le16(at + 2 * component);
+    case NMTI_U32:
+        return nmti_get_le32(at + 4 * component);
+    default:
+        memcpy(&real, at + 4 * component, sizeof real);
+        return real;
+    }
+}
 
 /* Makes `accessor` describe a copy of the `count` elements that `rows` names (NULL: the first),
  * each padded with zeros to a multiple of `alignment` bytes. */

@@ -86,7 +86,7 @@ bool nmti_gltf_check_structure(nmti_model *model)
     return check_nodes(model);
 }
 
-static bool lies_within(size_t offset, size_t size, size_t room)
+static bool lies_within(size_t offset, uint64_t size, size_t room)
 {
     return offset <= room && size <= room - offset;
 }
@@ -117,20 +117,20 @@ static bool fits_view(nmti_model *model, const json_t *user, size_t count, size_
     const json_t *view =
         nmti_gltf_item(model, "bufferViews", nmti_gltf_size(user, "bufferView", NMTI_NONE));
     size_t stride = strided ? nmti_gltf_size(view, "byteStride", 0) : 0;
-    size_t span = count ? (count - 1) * (stride ? stride : size) + size : 0;
+    uint64_t span = count ? (uint64_t)(count - 1) * (stride ? stride : size) + size : 0;
     return view && size > 0 &&
            lies_within(nmti_gltf_size(user, "byteOffset", 0), span,
                        nmti_gltf_size(view, "byteLength", 0));
 }
 
-static bool sparse_fits(nmti_model *model, const json_t *sparse, const nmti_accessor *shape)
+static bool sparse_fits(nmti_model *model, const json_t *sparse, const nmti_accessor *info)
 {
     const json_t *indices = json_object_get(sparse, "indices");
     size_t count = nmti_gltf_size(sparse, "count", NMTI_NONE);
     size_t type = nmti_gltf_size(indices, "componentType", 0);
-    return count <= shape->count && nmti_is_index_type(type) &&
+    return count <= info->count && nmti_is_index_type(type) &&
            fits_view(model, indices, count, nmti_component_size(type), false) &&
-           fits_view(model, json_object_get(sparse, "values"), count, shape->size, false);
+           fits_view(model, json_object_get(sparse, "values"), count, info->size, false);
 }
 
 bool nmti_gltf_check_accessors(nmti_model *model)
@@ -138,15 +138,15 @@ bool nmti_gltf_check_accessors(nmti_model *model)
     for (size_t i = 0; i < nmti_gltf_count(model, "accessors"); i++) {
         const json_t *json = nmti_gltf_item(model, "accessors", i);
         const json_t *sparse = json_object_get(json, "sparse");
-        nmti_accessor shape = nmti_accessor_shape(model, i);
-        if (shape.size == 0 || shape.count == NMTI_NONE)
+        nmti_accessor info = nmti_accessor_info(model, i);
+        if (info.size == 0 || info.count == NMTI_NONE)
             return nmti_damaged(model, "accessor %zu has no valid type or count", i);
         if (json_object_get(json, "bufferView") &&
-            !fits_view(model, json, shape.count, shape.size, true))
+            !fits_view(model, json, info.count, info.size, true))
             return nmti_damaged(model, "accessor %zu runs past the end of its buffer view", i);
-        if (sparse && !sparse_fits(model, sparse, &shape))
+        if (sparse && !sparse_fits(model, sparse, &info))
             return nmti_damaged(model, "sparse accessor %zu runs past the end of its data", i);
-        if (shape.count > NMTI_MAX_CORNERS)
+        if (info.count > NMTI_MAX_CORNERS)
             return nmti_fail(model->task, NMT_ERR_LIMIT,
                              "accessor %zu is past the limit of %u triangles; split the model", i,
                              NMT_MAX_TRIANGLES);
@@ -171,17 +171,16 @@ static bool check_attributes(nmti_model *model, size_t mesh, json_t *attributes,
         return nmti_damaged(model, "a primitive of mesh %zu has no attributes", mesh);
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
         const char *name = json_object_iter_key(at);
-        nmti_accessor shape =
-            nmti_accessor_shape(model, nmti_gltf_whole(json_object_iter_value(at)));
+        nmti_accessor info = nmti_accessor_info(model, nmti_gltf_whole(json_object_iter_value(at)));
         size_t width = width_of_attribute(name, in_target);
-        /* A TANGENT without w is found in the wild, and can be repaired. */
-        bool lacks_sign = width == 4 && shape.width == 3;
-        if (width && !lacks_sign && (shape.width != width || shape.is_matrix))
+        /* A TANGENT without w is common in real files, and can be repaired. */
+        bool lacks_sign = width == 4 && info.width == 3;
+        if (width && !lacks_sign && (info.width != width || info.is_matrix))
             return nmti_damaged(model, "%s of mesh %zu is not a VEC%zu", name, mesh, width);
-        if (*count != NMTI_NONE && shape.count != *count)
+        if (*count != NMTI_NONE && info.count != *count)
             return nmti_damaged(model, "%s of mesh %zu has %zu values for %zu vertices", name, mesh,
-                                shape.count, *count);
-        *count = shape.count;
+                                info.count, *count);
+        *count = info.count;
     }
     return true;
 }
@@ -201,14 +200,14 @@ static bool check_primitive(nmti_model *model, size_t mesh, const json_t *primit
         return nmti_damaged(model, "a primitive of mesh %zu has an unknown mode", mesh);
     if (indices == NMTI_NONE)
         return true;
-    nmti_accessor shape = nmti_accessor_shape(model, indices);
-    return (shape.width == 1 && nmti_is_index_type(shape.component)) ||
+    nmti_accessor info = nmti_accessor_info(model, indices);
+    return (info.width == 1 && nmti_is_index_type(info.component)) ||
            nmti_damaged(model, "the indices of mesh %zu are not unsigned integers", mesh);
 }
 
 bool nmti_gltf_check_primitives(nmti_model *model)
 {
-    size_t triangles = 0;
+    uint64_t triangles = 0;
     for (size_t m = 0; m < nmti_model_mesh_count(model); m++) {
         const json_t *primitives = nmti_gltf_primitives(model, m);
         if (!json_is_array(primitives))
@@ -221,6 +220,6 @@ bool nmti_gltf_check_primitives(nmti_model *model)
     }
     return triangles <= NMT_MAX_TRIANGLES ||
            nmti_fail(model->task, NMT_ERR_LIMIT,
-                     "it has %zu triangles, past the limit of %u; split the model", triangles,
-                     NMT_MAX_TRIANGLES);
+                     "it has %llu triangles, past the limit of %u; split the model",
+                     (unsigned long long)triangles, NMT_MAX_TRIANGLES);
 }

@@ -60,7 +60,7 @@ static bool turn_to(decoding *d, json_t *primitive)
 
 static nmti_accessor shape_of(const decoding *d, const char *attribute)
 {
-    return nmti_accessor_shape(d->model, nmti_gltf_attribute(d->primitive, attribute));
+    return nmti_accessor_info(d->model, nmti_gltf_attribute(d->primitive, attribute));
 }
 
 static void choose_slots(decoding *d)
@@ -84,7 +84,7 @@ static void choose_slots(decoding *d)
 static bool describe(decoding *d, json_t *document, json_t *owner, const char *key, size_t accessor)
 {
     const json_t *real = nmti_gltf_item(d->model, "accessors", accessor);
-    nmti_accessor shape = nmti_accessor_shape(d->model, accessor);
+    nmti_accessor shape = nmti_accessor_info(d->model, accessor);
     size_t index = json_array_size(json_object_get(document, "accessors"));
     return nmti_gltf_set_size(d->model->task, owner, key, index) &&
            nmti_gltf_push(d->model->task, document, "accessors",
@@ -247,7 +247,7 @@ static bool take_primitive(void *self, json_t *owner, const char *key, json_t *p
     if (!nmti_primitive_set_triangles(d->model, primitive, (const uint32_t *)triangles->data,
                                       triangles->size / TRIANGLE_SIZE,
                                       shape_of(d, "POSITION").count) ||
-        !nmti_view_vacate(d->model, d->compressed))
+        !nmti_view_detach(d->model, d->compressed))
         return false;
     nmti_gltf_drop_extension(primitive, NMTI_DRACO);
     d->model->decompressed = true;

@@ -11,20 +11,20 @@ nmti_edits *nmti_model_edits(nmti_model *model)
     return model->edits;
 }
 
-bool nmti_view_vacate(nmti_model *model, json_t *user)
+bool nmti_view_detach(nmti_model *model, json_t *user)
 {
     size_t view = nmti_gltf_size(user, "bufferView", NMTI_NONE);
     nmti_edits *edits = nmti_model_edits(model);
     if (!edits || view == NMTI_NONE)
         return edits;
-    size_t known = edits->vacated_count;
-    bool *vacated =
-        nmti_reserve(model->task, edits->vacated, &edits->vacated_count, view + 1, sizeof *vacated);
-    if (!vacated)
+    size_t known = edits->detachd_count;
+    bool *detachd =
+        nmti_reserve(model->task, edits->detachd, &edits->detachd_count, view + 1, sizeof *detachd);
+    if (!detachd)
         return false;
-    memset(vacated + known, 0, (edits->vacated_count - known) * sizeof *vacated);
-    edits->vacated = vacated;
-    vacated[view] = true;
+    memset(detachd + known, 0, (edits->detachd_count - known) * sizeof *detachd);
+    edits->detachd = detachd;
+    detachd[view] = true;
     json_object_del(user, "bufferView");
     json_object_del(user, "byteOffset");
     return true;
@@ -35,7 +35,7 @@ bool nmti_view_attach(nmti_model *model, json_t *user, nmti_bytes bytes, size_t 
 {
     nmti_task *task = model->task;
     size_t buffer, index;
-    if (!nmti_view_vacate(model, user) || !nmti_model_add_buffer(model, bytes, &buffer))
+    if (!nmti_view_detach(model, user) || !nmti_model_add_buffer(model, bytes, &buffer))
         return false;
     json_object_del(user, "byteOffset"); /* left by an accessor that had no view */
     json_t *view =
@@ -46,24 +46,23 @@ bool nmti_view_attach(nmti_model *model, json_t *user, nmti_bytes bytes, size_t 
            nmti_gltf_set_size(task, user, "bufferView", index);
 }
 
-bool nmti_accessor_vacate(nmti_model *model, json_t *json)
+bool nmti_accessor_detach(nmti_model *model, json_t *json)
 {
     const json_t *sparse = json_object_get(json, "sparse");
-    if (!nmti_view_vacate(model, json) ||
-        !nmti_view_vacate(model, json_object_get(sparse, "indices")) ||
-        !nmti_view_vacate(model, json_object_get(sparse, "values")))
+    if (!nmti_view_detach(model, json) ||
+        !nmti_view_detach(model, json_object_get(sparse, "indices")) ||
+        !nmti_view_detach(model, json_object_get(sparse, "values")))
         return false;
     json_object_del(json, "sparse");
     return true;
 }
 
-static bool set_bounds(nmti_task *task, json_t *json, const nmti_accessor *content)
+bool nmti_accessor_set_bounds(nmti_task *task, json_t *json, const nmti_accessor *content)
 {
     json_object_del(json, "min");
     json_object_del(json, "max");
-    if (content->is_matrix || content->count == 0)
-        return true;
-    for (size_t k = 0; k < content->width; k++) {
+    bool real = content->component == NMTI_F32;
+    for (size_t k = 0; !content->is_matrix && content->count > 0 && k < content->width; k++) {
         double least = INFINITY, most = -INFINITY;
         for (size_t i = 0; i < content->count; i++) {
             double value = nmti_accessor_value(content, i, k);
@@ -72,19 +71,18 @@ static bool set_bounds(nmti_task *task, json_t *json, const nmti_accessor *conte
         }
         if (!isfinite(least) || !isfinite(most))
             return nmti_fail(task, NMT_ERR_INPUT,
-                             "an accessor's values are not finite numbers; "
-                             "export the model again");
-        bool real = content->component == NMTI_F32;
+                             "an accessor's values are not finite numbers; export the model again");
+        /* Adding zero turns -0 into 0. */
         if (!nmti_gltf_push(task, json, "min",
-                            real ? json_real(least) : json_integer((json_int_t)least)) ||
+                            real ? json_real(least + 0.0) : json_integer((json_int_t)least)) ||
             !nmti_gltf_push(task, json, "max",
-                            real ? json_real(most) : json_integer((json_int_t)most)))
+                            real ? json_real(most + 0.0) : json_integer((json_int_t)most)))
             return false;
     }
     return true;
 }
 
-static bool set_shape(nmti_task *task, json_t *json, const nmti_accessor *content)
+static bool set_type(nmti_task *task, json_t *json, const nmti_accessor *content)
 {
     static const char *const types[MAX_VECTOR_WIDTH] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     if (!content->normalized)
@@ -123,16 +121,16 @@ static bool store_sparse(nmti_model *model, json_t *json, nmti_accessor content,
                             (nmti_bytes){content.data, count * content.size}, 0, 0);
 }
 
-bool nmti_accessor_fill(nmti_model *model, size_t index, nmti_accessor content, size_t target)
+static bool fill_accessor(nmti_model *model, size_t index, nmti_accessor content, size_t target)
 {
     nmti_task *task = model->task;
     json_t *json = nmti_gltf_item(model, "accessors", index);
     bool was_sparse = json_object_get(json, "sparse") && !json_object_get(json, "bufferView");
     nmti_accessor_state *state = nmti_accessor_state_of(model, index);
-    if (!state || !nmti_accessor_vacate(model, json) || !set_shape(task, json, &content))
+    if (!state || !nmti_accessor_detach(model, json) || !set_type(task, json, &content))
         return false;
     state->dense = NULL;
-    if (json_object_get(json, "min") && !set_bounds(task, json, &content))
+    if (json_object_get(json, "min") && !nmti_accessor_set_bounds(task, json, &content))
         return false;
     if (was_sparse) {
         size_t filled;
@@ -157,7 +155,7 @@ bool nmti_accessor_share(nmti_model *model, json_t *owner, const char *key, size
         return false;
     state->uses++;
     if (old != NMTI_NONE)
-        model->accessors[old].abandoned = --model->accessors[old].uses == 0;
+        model->accessors[old].orphaned = --model->accessors[old].uses == 0;
     return nmti_gltf_set_size(model->task, owner, key, index);
 }
 
@@ -175,7 +173,7 @@ bool nmti_accessor_replace(nmti_model *model, json_t *owner, const char *key, nm
             !nmti_accessor_share(model, owner, key, index))
             return false;
     }
-    return nmti_accessor_fill(model, index, content, target);
+    return fill_accessor(model, index, content, target);
 }
 
 bool nmti_primitive_set_triangles(nmti_model *model, json_t *primitive, const uint32_t *indices,
@@ -184,7 +182,7 @@ bool nmti_primitive_set_triangles(nmti_model *model, json_t *primitive, const ui
     /* The largest value of each type is reserved for restarting strips. */
     size_t type = vertex_count > UINT16_MAX ? NMTI_U32 : NMTI_U16;
     size_t old =
-        nmti_accessor_shape(model, nmti_gltf_size(primitive, "indices", NMTI_NONE)).component;
+        nmti_accessor_info(model, nmti_gltf_size(primitive, "indices", NMTI_NONE)).component;
     if (old == NMTI_U32 || (old == NMTI_U8 && vertex_count <= UINT8_MAX))
         type = old;
     nmti_accessor content = nmti_accessor_of(indices, 3 * triangle_count, type, 1);

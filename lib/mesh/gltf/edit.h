@@ -7,8 +7,8 @@
 
 /* What the writer must know beyond the document. */
 typedef struct nmti_edits {
-    bool *vacated; /* for each buffer view: something has stopped using it */
-    size_t vacated_count;
+    bool *detachd; /* for each buffer view: something has stopped using it */
+    size_t detachd_count;
     nmti_bytes *images; /* for each image in a file of its own: its new content, if it has one */
 } nmti_edits;
 
@@ -16,22 +16,22 @@ typedef struct nmti_edits {
 nmti_edits *nmti_model_edits(nmti_model *model);
 
 /* Notes that `user` is to stop using its "bufferView", and removes that and "byteOffset". */
-bool nmti_view_vacate(nmti_model *model, json_t *user);
+bool nmti_view_detach(nmti_model *model, json_t *user);
 
 /* The same for all the views of an accessor, sparse ones too. */
-bool nmti_accessor_vacate(nmti_model *model, json_t *accessor);
+bool nmti_accessor_detach(nmti_model *model, json_t *accessor);
 
-/* Gives `user` a new view of bytes that last as long as the task. `stride` and `target` may be 0.
+/* Gives `user` a new view. The bytes must last as long as the task; `stride` and `target` may be 0.
  */
 bool nmti_view_attach(nmti_model *model, json_t *user, nmti_bytes bytes, size_t stride,
                       size_t target);
 
-/* Makes accessor `index` hold `content`, for all that use it. It keeps its name, extras and
- * extensions, has bounds if it had them, and stays sparse if that is smaller. Only vertices may
- * have a stride other than their size. */
-bool nmti_accessor_fill(nmti_model *model, size_t index, nmti_accessor content, size_t target);
+/* Sets an accessor's "min" and "max" to those of `content`. */
+bool nmti_accessor_set_bounds(nmti_task *task, json_t *accessor, const nmti_accessor *content);
 
-/* Makes `owner`'s member `key` refer to `content`, and leaves other users of its accessor alone. */
+/* Makes `owner`'s member `key` refer to `content`, and leaves other users of its accessor alone.
+ * The accessor keeps its name, extras and extensions, has bounds if it had them, and stays sparse
+ * if that is smaller. Only vertices may have a stride other than their size. */
 bool nmti_accessor_replace(nmti_model *model, json_t *owner, const char *key, nmti_accessor content,
                            size_t target);
 
@@ -44,6 +44,6 @@ bool nmti_primitive_set_triangles(nmti_model *model, json_t *primitive, const ui
 
 /* Removes the accessors and buffer views that edits left unused, and the unused parts of views.
  * No edit may follow. */
-bool nmti_model_tidy(nmti_model *model);
+bool nmti_model_prune(nmti_model *model);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define LARGEST_WHOLE 0x1p48
+/* Two such numbers can be added in a size_t, and one can be multiplied by a stride in 64 bits. */
+#define LARGEST_WHOLE (SIZE_MAX > UINT32_MAX ? 0x1p48 : 0x1p31 - 1)
 
 #define PRIMITIVES "meshes * primitives * "
 

@@ -9,7 +9,7 @@
 #define NMTI_DRACO "KHR_draco_mesh_compression"
 #define NMTI_MESHOPT "EXT_meshopt_compression"
 
-/* NMTI_NONE unless `value` is a whole number, not negative, and small enough to add and scale. */
+/* NMTI_NONE unless `value` is a whole number, not negative, and small enough to add to another. */
 size_t nmti_gltf_whole(const json_t *value);
 
 /* The same for a member, which is `absent` if it is not there. */

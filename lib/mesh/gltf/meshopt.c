@@ -48,9 +48,10 @@ static bool decode_view(nmti_model *model, size_t index, json_t *view, const jso
 {
     stream s = {nmti_view_bytes(model, index), nmti_gltf_size(how, "count", NMTI_NONE),
                 nmti_gltf_size(how, "byteStride", 0), NULL};
-    size_t size = s.count * s.stride, buffer;
+    uint64_t size = (uint64_t)s.count * s.stride;
+    size_t buffer;
     if (s.count > NMTI_MAX_CORNERS || s.stride == 0 || s.stride > MAX_VERTEX_SIZE ||
-        size < nmti_gltf_size(view, "byteLength", 0) || size > BEST_RATIO * s.stored.size)
+        size < nmti_gltf_size(view, "byteLength", 0) || size > (uint64_t)BEST_RATIO * s.stored.size)
         return nmti_damaged(model, "compressed buffer view %zu has an impossible size", index);
     if (!(s.decoded = nmti_alloc(model->task, size, 1)))
         return false;
@@ -59,7 +60,7 @@ static bool decode_view(nmti_model *model, size_t index, json_t *view, const jso
     nmti_gltf_drop_extension(view, NMTI_MESHOPT);
     json_object_del(view, "byteOffset");
     model->decompressed = true;
-    return nmti_model_add_buffer(model, (nmti_bytes){s.decoded, size}, &buffer) &&
+    return nmti_model_add_buffer(model, (nmti_bytes){s.decoded, (size_t)size}, &buffer) &&
            nmti_gltf_set_size(model->task, view, "buffer", buffer);
 }
 

@@ -8,11 +8,6 @@
 #include <errno.h>
 #include <string.h>
 
-static bool starts_with(nmti_bytes bytes, const char *prefix)
-{
-    return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
-}
-
 static nmti_bytes skip(nmti_bytes bytes, size_t count)
 {
     return (nmti_bytes){bytes.data + count, bytes.size - count};
@@ -22,7 +17,7 @@ static nmti_bytes skip(nmti_bytes bytes, size_t count)
 static nmti_bytes trim_text(nmti_bytes text)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    if (starts_with(text, mark))
+    if (nmti_bytes_start_with(text, mark))
         text = skip(text, strlen(mark));
     while (text.size > 0 && text.data[text.size - 1] == 0)
         text.size--;
@@ -31,12 +26,12 @@ static nmti_bytes trim_text(nmti_bytes text)
 
 bool nmti_is_gltf(nmti_bytes file)
 {
-    if (starts_with(file, NMTI_GLB_MAGIC))
+    if (nmti_bytes_start_with(file, NMTI_GLB_MAGIC))
         return true;
     nmti_bytes text = trim_text(file);
     while (text.size > 0 && text.data[0] && strchr(" \t\r\n", text.data[0]))
         text = skip(text, 1);
-    return starts_with(text, "{");
+    return nmti_bytes_start_with(text, "{");
 }
 
 static bool split_glb(nmti_model *model, nmti_bytes file, nmti_bytes *text, nmti_bytes *binary)
@@ -67,7 +62,7 @@ static bool split_glb(nmti_model *model, nmti_bytes file, nmti_bytes *text, nmti
 static bool parse(nmti_model *model, nmti_bytes text)
 {
     nmti_task *task = model->task;
-    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF"))
+    if (nmti_bytes_start_with(text, "\xFF\xFE") || nmti_bytes_start_with(text, "\xFE\xFF"))
         return nmti_fail(task, NMT_ERR_INPUT, "is UTF-16 text; save it as UTF-8, as glTF asks");
     text = trim_text(text);
     json_error_t error;
@@ -93,18 +88,9 @@ static bool read_buffer_file(nmti_model *model, const char *uri, const char *roo
 {
     nmti_task *task = model->task;
     const char *path = nmti_find_file(task, model->path, uri);
-    if (!path)
-        return nmti_fail(task, NMT_ERR_INPUT, "its buffer %s is missing; put it beside the model",
-                         uri);
-    if (!nmti_file_is_allowed(task, path, model->path, root))
-        return nmti_refuse(task, NMT_ERR_INPUT,
-                           NMTI_TRY(NMTI_ADD(ROOT, NULL, "with a folder that holds it")),
-                           "its buffer %s is outside the model's folder", uri);
-    nmti_input input;
-    if (!nmti_input_open(task, path, &input))
-        return nmti_blame(task, path);
-    *bytes = input.bytes;
-    return true;
+    return path ? nmti_open_model_part(task, path, model->path, root, bytes)
+                : nmti_fail(task, NMT_ERR_INPUT,
+                            "its buffer %s is missing; put it beside the model", uri);
 }
 
 static bool read_buffer(nmti_model *model, size_t index, nmti_bytes binary, const char *root)
@@ -146,7 +132,7 @@ bool nmti_gltf_read(nmti_model *model, nmti_bytes file, const nmti_model_opts *o
 {
     nmti_bytes text = file, binary = {0};
     model->file = file;
-    if (starts_with(file, NMTI_GLB_MAGIC) && !split_glb(model, file, &text, &binary))
+    if (nmti_bytes_start_with(file, NMTI_GLB_MAGIC) && !split_glb(model, file, &text, &binary))
         return false;
     bool decode = !opts->keep_compressed;
     return parse(model, text) && nmti_gltf_check_structure(model) &&

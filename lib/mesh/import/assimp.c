@@ -42,7 +42,7 @@ static bool holds(nmti_bytes file, const char *text)
     return nmti_find_bytes(file.data, file.size, text, strlen(text));
 }
 
-/* What Assimp drops without a word. */
+/* Features that Assimp drops without reporting them. */
 static bool check_silent_losses(nmti_document *doc, nmti_bytes file)
 {
     static const struct {
@@ -114,7 +114,7 @@ static const struct aiScene *read_scene(nmti_assimp_files *files)
 static size_t triangle_count(const nmti_model *model, const nmti_faces *faces)
 {
     json_t *primitive = nmti_gltf_primitive(model, faces->mesh, faces->primitive);
-    return nmti_accessor_shape(model, nmti_gltf_size(primitive, "indices", 0)).count / 3;
+    return nmti_accessor_info(model, nmti_gltf_size(primitive, "indices", 0)).count / 3;
 }
 
 static bool read_and_send(void *self, nmti_isolation *isolation)

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-/* Many times what any sound file needs, compressed ones too. */
+/* Many times what any valid file needs, compressed ones too. */
 #define BASE_SECONDS 3
 #define BYTES_PER_SECOND 200000
 #define BASE_MEMORY ((uint64_t)1 << 30)
 #define MEMORY_PER_BYTE 200
 
 typedef struct open_file {
-    struct aiFile file; /* first, so that one pointer serves for both */
+    struct aiFile file; /* first, so that a pointer to it is a pointer to this struct */
     nmti_bytes bytes;
     size_t at;
 } open_file;

@@ -1,6 +1,7 @@
 #include "mesh/import/document.h"
 
 #include "mesh/files.h"
+#include "mesh/gltf/edit.h"
 #include "mesh/import/text.h"
 
 #include <string.h>
@@ -59,33 +60,20 @@ int nmti_document_view(nmti_document *doc, nmti_bytes bytes, int target)
     return nmti_document_add(doc, "bufferViews", view);
 }
 
-static void state_bounds(nmti_document *doc, json_t *accessor, nmti_array array)
-{
-    const float *values = array.data;
-    float low[4], high[4];
-    for (unsigned c = 0; c < array.width; c++)
-        low[c] = high[c] = values[c];
-    for (size_t i = 0; i < array.count; i++, values += array.width)
-        for (unsigned c = 0; c < array.width; c++) {
-            low[c] = NMTI_MIN(values[c], low[c]);
-            high[c] = NMTI_MAX(values[c], high[c]);
-        }
-    nmti_gltf_set_floats(doc->task, accessor, "min", low, array.width);
-    nmti_gltf_set_floats(doc->task, accessor, "max", high, array.width);
-}
-
 int nmti_document_accessor(nmti_document *doc, nmti_array array)
 {
     static const char *const types[] = {
         [1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
     if (!nmti_running(doc->task))
         return 0;
-    size_t size = array.count * array.width * nmti_component_size((size_t)array.component);
-    int view = nmti_document_view(doc, (nmti_bytes){array.data, size}, array.target);
+    nmti_accessor content =
+        nmti_accessor_of(array.data, array.count, (size_t)array.component, array.width);
+    int view =
+        nmti_document_view(doc, (nmti_bytes){array.data, array.count * content.size}, array.target);
     json_t *accessor = json_pack("{sisisIss}", "bufferView", view, "componentType", array.component,
                                  "count", (json_int_t)array.count, "type", types[array.width]);
     if (array.bounded)
-        state_bounds(doc, accessor, array);
+        nmti_accessor_set_bounds(doc->task, accessor, &content);
     return nmti_document_add(doc, "accessors", accessor);
 }
 
@@ -132,15 +120,7 @@ const char *nmti_document_find_file(nmti_document *doc, const char *named_in, co
 
 bool nmti_document_open_part(nmti_document *doc, const char *path, nmti_bytes *bytes)
 {
-    nmti_input file;
-    if (!nmti_file_is_allowed(doc->task, path, doc->model->path, doc->opts.root))
-        return nmti_refuse(doc->task, NMT_ERR_INPUT,
-                           NMTI_TRY(NMTI_ADD(ROOT, NULL, "with a folder that holds it")),
-                           "%s is outside the model's folder", path);
-    if (!nmti_input_open(doc->task, path, &file))
-        return nmti_blame(doc->task, path);
-    *bytes = file.bytes;
-    return true;
+    return nmti_open_model_part(doc->task, path, doc->model->path, doc->opts.root, bytes);
 }
 
 bool nmti_document_lose(nmti_document *doc, const char *what)

@@ -22,7 +22,7 @@ bool nmti_model_import(nmti_model *model, nmti_input file, const nmti_model_opts
         return false;
     if (nmti_obj_recognise(doc.task, text, model->path))
         return nmti_obj_import(&doc, text);
-    /* Assimp stumbles over UTF-16 and byte order marks. */
+    /* Assimp cannot read UTF-16 and byte order marks. */
     nmti_bytes content = {(const uint8_t *)text.begin, (size_t)(text.end - text.begin)};
     return nmti_running(doc.task) && nmti_assimp_import(&doc, content);
 }

@@ -46,7 +46,7 @@ static const char *loose_name(nmti_task *task, const char *name)
     const char *utf8 = nmti_text_as_utf8(task, name);
     char *loose = utf8 ? nmti_format(task, "%s", utf8) : NULL;
     for (char *at = loose; at && *at; at++)
-        *at = nmti_ends_word(*at) ? '_' : nmti_lower_case(*at);
+        *at = nmti_ends_word(*at) ? '_' : (char)nmti_lower(*at);
     return loose;
 }
 
@@ -234,7 +234,7 @@ static bool read_library(nmti_mtl *mtl, const char *path)
 }
 
 /* Files are often renamed together, while the name inside the model stays. */
-static bool read_namesake(nmti_mtl *mtl, const char *missing)
+static bool read_same_name(nmti_mtl *mtl, const char *missing)
 {
     nmti_document *doc = mtl->doc;
     const char *model = doc->model->path;
@@ -262,5 +262,5 @@ bool nmti_mtl_load(nmti_mtl *mtl, const char *argument)
             return false;
         found |= path != NULL;
     }
-    return found || (whole && read_namesake(mtl, whole));
+    return found || (whole && read_same_name(mtl, whole));
 }

@@ -16,7 +16,7 @@ typedef struct nmti_mtl {
 /* Reads the files that a `mtllib` statement names. A missing one is a warning. */
 bool nmti_mtl_load(nmti_mtl *mtl, const char *argument);
 
-/* Reads one library. Its textures are sought from the folder of `path`. */
+/* Reads one library. Its textures are found from the folder of `path`. */
 bool nmti_mtl_parse(nmti_mtl *mtl, nmti_bytes file, const char *path);
 
 /* The index of the material that a `usemtl` statement names, or -1 for none. An unknown name

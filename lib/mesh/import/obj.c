@@ -17,7 +17,7 @@
 /* Consecutive elements that are alike in everything. */
 typedef struct run {
     int object, material;
-    nmti_topology shape;
+    nmti_topology topology;
     uint32_t smoothing_group;
     size_t begin, end;
 } run;
@@ -53,7 +53,7 @@ bool nmti_obj_recognise(nmti_task *task, nmti_text text, const char *path)
 }
 
 /* Most exporters that write no `o` name their objects by `g`. But groups that share vertices are
- * regions of one surface, and parting them would put seams into its normals and tangents. */
+ * regions of one surface, and separating them would put seams into its normals and tangents. */
 static bool groups_are_objects(reader *r)
 {
     const nmti_obj *obj = &r->obj;
@@ -118,8 +118,8 @@ static bool apply_setting(reader *r, const nmti_obj_setting *s, bool by_group, r
 static bool add_runs(reader *r, run *state, size_t end)
 {
     for (state->begin = state->end; state->begin < end; state->begin = state->end) {
-        state->shape = r->obj.shapes[state->begin];
-        while (state->end < end && r->obj.shapes[state->end] == state->shape)
+        state->topology = r->obj.topologies[state->begin];
+        while (state->end < end && r->obj.topologies[state->end] == state->topology)
             state->end++;
         r->runs =
             nmti_reserve(r->doc->task, r->runs, &r->run_capacity, r->run_count + 1, sizeof *state);
@@ -150,7 +150,7 @@ static int compare_primitives(const run *a, const run *b)
 {
     return a->object != b->object       ? a->object - b->object
            : a->material != b->material ? a->material - b->material
-                                        : (int)b->shape - (int)a->shape;
+                                        : (int)b->topology - (int)a->topology;
 }
 
 static int compare_runs(const void *left, const void *right)
@@ -160,7 +160,7 @@ static int compare_runs(const void *left, const void *right)
     return order ? order : (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-/* One primitive on its way from the file's arrays. */
+/* One primitive being built from the file's arrays. */
 typedef struct part {
     const nmti_obj *obj;
     const run *runs, *runs_end;
@@ -245,7 +245,8 @@ static bool collect_vertices(nmti_task *task, part *p)
 static bool add_primitive(reader *r, const run *runs, const run *runs_end)
 {
     nmti_task *task = r->doc->task;
-    part p = {.obj = &r->obj, .runs = runs, .runs_end = runs_end, .source.shape = runs->shape};
+    part p = {
+        .obj = &r->obj, .runs = runs, .runs_end = runs_end, .source.topology = runs->topology};
     if (runs->material != NO_MATERIAL)
         p.source.material = &r->materials.all[runs->material];
     if (!collect_faces(task, &p) || !collect_vertices(task, &p) ||
@@ -283,12 +284,12 @@ static bool make_point_cloud(nmti_task *task, nmti_obj *obj)
 {
     uint32_t count = (uint32_t)obj->position_count;
     obj->element_count = 1;
-    obj->shapes = nmti_alloc(task, 1, 1);
+    obj->topologies = nmti_alloc(task, 1, 1);
     obj->element_starts = nmti_zalloc(task, 2, sizeof *obj->element_starts);
     obj->corners = nmti_alloc(task, count, sizeof *obj->corners);
     if (!nmti_running(task))
         return false;
-    obj->shapes[0] = NMTI_POINTS;
+    obj->topologies[0] = NMTI_POINTS;
     obj->element_starts[1] = count;
     for (uint32_t i = 1; i <= count; i++)
         obj->corners[i - 1] = (nmti_obj_corner){i, obj->uv_count == count ? i : 0,
@@ -312,8 +313,8 @@ bool nmti_obj_import(nmti_document *doc, nmti_text text)
             return false;
     if (!find_runs(&r) || !add_objects(&r))
         return false;
-    void *spent[] = {obj->positions, obj->normals,        obj->uvs,    obj->colours,
-                     obj->shapes,    obj->element_starts, obj->corners};
+    void *spent[] = {obj->positions,  obj->normals,        obj->uvs,    obj->colours,
+                     obj->topologies, obj->element_starts, obj->corners};
     for (size_t i = 0; i < NMTI_COUNT(spent); i++)
         nmti_free(doc->task, spent[i]);
     return true;

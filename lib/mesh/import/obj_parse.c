@@ -19,20 +19,20 @@ enum {
     CORNERS,
     SETTINGS,
     TRIANGLES,
-    TALLIES
+    COUNTERS
 };
 
-typedef struct remark {
+typedef struct diagnostic {
     const char *line, *text;
-} remark;
+} diagnostic;
 
 typedef struct chunk {
     nmti_text source, lines;
-    size_t tally[TALLIES]; /* of this chunk; in the second pass, of the file so far */
+    size_t counts[COUNTERS]; /* of this chunk; in the second pass, of the file so far */
     bool has_comments;
     nmti_vec4 *colours; /* of its own positions, if any has one */
     size_t first_position, position_count;
-    remark error, warning;
+    diagnostic error, warning;
 } chunk;
 
 typedef struct parser {
@@ -40,7 +40,7 @@ typedef struct parser {
     nmti_text text;
     nmti_obj *obj;
     chunk *chunks;
-    size_t chunk_count, total[TALLIES];
+    size_t chunk_count, total[COUNTERS];
 } parser;
 
 static nmti_obj_statement rare_statement_at(const char *word)
@@ -100,17 +100,17 @@ static void count_chunk(void *self, size_t index, size_t after, int worker)
         end = memchr(line, '\n', (size_t)(c->lines.end - line));
         nmti_obj_statement statement = nmti_obj_statement_at(line);
         if (statement <= NMTI_OBJ_NORMAL) {
-            c->tally[statement]++;
+            c->counts[statement]++;
         } else if (statement <= NMTI_OBJ_POINT) {
             size_t corners = count_arguments(c, line, end);
-            c->tally[ELEMENTS]++;
-            c->tally[CORNERS] += corners;
-            c->tally[TRIANGLES] += statement == NMTI_OBJ_FACE && corners > 2 ? corners - 2 : 0;
+            c->counts[ELEMENTS]++;
+            c->counts[CORNERS] += corners;
+            c->counts[TRIANGLES] += statement == NMTI_OBJ_FACE && corners > 2 ? corners - 2 : 0;
         } else if (statement <= NMTI_OBJ_FREE_FORM) {
-            c->tally[SETTINGS]++;
+            c->counts[SETTINGS]++;
         }
     }
-    c->position_count = c->tally[POSITIONS];
+    c->position_count = c->counts[POSITIONS];
 }
 
 /* The functions that read a line move `*at` along it, and give what is wrong with it, or NULL. */
@@ -136,8 +136,8 @@ static const char *read_position(parser *p, chunk *c, const char **at)
         return fault;
     if (!isfinite(n[0]) || !isfinite(n[1]) || !isfinite(n[2]))
         return "a position is NaN or infinite";
-    size_t own = c->tally[POSITIONS] - c->first_position;
-    p->obj->positions[++c->tally[POSITIONS]] = (nmti_vec3){n[0], n[1], n[2]};
+    size_t own = c->counts[POSITIONS] - c->first_position;
+    p->obj->positions[++c->counts[POSITIONS]] = (nmti_vec3){n[0], n[1], n[2]};
     if (count < XYZ_RGB)
         return NULL;
     if (!c->colours) {
@@ -156,37 +156,37 @@ static const char *read_uv_or_normal(parser *p, chunk *c, const char **at, bool 
     int count;
     const char *fault = read_numbers(at, n, is_uv ? 1 : 3, 3, &count);
     if (is_uv)
-        p->obj->uvs[++c->tally[UVS]] = (nmti_vec2){n[0], n[1]};
+        p->obj->uvs[++c->counts[UVS]] = (nmti_vec2){n[0], n[1]};
     else
-        p->obj->normals[++c->tally[NORMALS]] = (nmti_vec3){n[0], n[1], n[2]};
+        p->obj->normals[++c->counts[NORMALS]] = (nmti_vec3){n[0], n[1], n[2]};
     return fault;
 }
 
 /* Gives 0 if there is no index, and more than `MAX_ITEMS` for one that is far out of range. */
-static inline size_t scan_index(const char **at, size_t so_far)
+static inline uint64_t scan_index(const char **at, size_t so_far)
 {
     enum {
         MOST_DIGITS = 18
     };
     bool relative = **at == '-';
     const char *first = *at + (relative || **at == '+'), *end = first;
-    size_t index = 0;
+    uint64_t index = 0;
     for (; nmti_is_digit(*end); end++)
-        index = index * 10 + (size_t)(*end - '0');
+        index = index * 10 + (uint64_t)(*end - '0');
     *at = end;
     if (end - first > MOST_DIGITS || (relative && index - 1 >= so_far))
-        return SIZE_MAX;
+        return UINT64_MAX;
     return relative ? so_far + 1 - index : index;
 }
 
 static const char *read_corner(const parser *p, const chunk *c, const char **at,
                                nmti_obj_corner *corner)
 {
-    size_t position = scan_index(at, c->tally[POSITIONS]), uv = 0, normal = 0;
+    uint64_t position = scan_index(at, c->counts[POSITIONS]), uv = 0, normal = 0;
     if (**at == '/')
-        ++*at, uv = scan_index(at, c->tally[UVS]);
+        ++*at, uv = scan_index(at, c->counts[UVS]);
     if (**at == '/')
-        ++*at, normal = scan_index(at, c->tally[NORMALS]);
+        ++*at, normal = scan_index(at, c->counts[NORMALS]);
     if (!nmti_ends_word(**at) && **at != '#')
         return "this is not an index";
     if (position - 1 >= p->total[POSITIONS])
@@ -203,7 +203,7 @@ static const char *read_corner(const parser *p, const chunk *c, const char **at,
 
 static const char *read_element(parser *p, chunk *c, const char **at, nmti_obj_statement statement)
 {
-    nmti_obj_corner *corners = p->obj->corners + c->tally[CORNERS];
+    nmti_obj_corner *corners = p->obj->corners + c->counts[CORNERS];
     size_t count = 0;
     for (; !nmti_ends_statement(**at); *at = nmti_skip_blanks(*at), count++) {
         const char *fault = read_corner(p, c, at, &corners[count]);
@@ -216,12 +216,12 @@ static const char *read_element(parser *p, chunk *c, const char **at, nmti_obj_s
     bool is_last = *at + 1 == p->chunks[p->chunk_count - 1].lines.end;
     if (count == 0 || (statement == NMTI_OBJ_FACE && count < 3 && is_last))
         return "corners are missing";
-    size_t element = c->tally[ELEMENTS]++;
-    c->tally[CORNERS] += count;
-    p->obj->element_starts[element + 1] = (uint32_t)c->tally[CORNERS];
-    p->obj->shapes[element] = statement == NMTI_OBJ_POINT || count == 1  ? NMTI_POINTS
-                              : statement == NMTI_OBJ_LINE || count == 2 ? NMTI_LINES
-                                                                         : NMTI_POLYGONS;
+    size_t element = c->counts[ELEMENTS]++;
+    c->counts[CORNERS] += count;
+    p->obj->element_starts[element + 1] = (uint32_t)c->counts[CORNERS];
+    p->obj->topologies[element] = statement == NMTI_OBJ_POINT || count == 1  ? NMTI_POINTS
+                                  : statement == NMTI_OBJ_LINE || count == 2 ? NMTI_LINES
+                                                                             : NMTI_POLYGONS;
     return NULL;
 }
 
@@ -232,7 +232,7 @@ static bool is_mangled_geometry(const char *word)
         word++;
     if (*word != 'v' && *word != 'f')
         return false;
-    char next = nmti_lower_case(word[word[1] == 't' || word[1] == 'n' ? 2 : 1]);
+    int next = nmti_lower(word[word[1] == 't' || word[1] == 'n' ? 2 : 1]);
     return next != '_' && (next < 'a' || next > 'z');
 }
 
@@ -248,12 +248,12 @@ static const char *read_statement(parser *p, chunk *c, const char **at)
     if (statement <= NMTI_OBJ_POINT)
         return read_element(p, c, at, statement);
     if (statement <= NMTI_OBJ_FREE_FORM)
-        p->obj->settings[c->tally[SETTINGS]++] =
-            (nmti_obj_setting){statement, c->tally[ELEMENTS], *at};
+        p->obj->settings[c->counts[SETTINGS]++] =
+            (nmti_obj_setting){statement, c->counts[ELEMENTS], *at};
     if (statement == NMTI_OBJ_UNKNOWN && is_mangled_geometry(line))
         return "the first word is mangled";
     if (statement == NMTI_OBJ_UNKNOWN && !c->warning.line)
-        c->warning = (remark){line, "this statement is unknown"};
+        c->warning = (diagnostic){line, "this statement is unknown"};
     return NULL;
 }
 
@@ -289,16 +289,16 @@ static bool cut_chunks(parser *p)
 static bool add_up(parser *p)
 {
     for (chunk *c = p->chunks; c < p->chunks + p->chunk_count; c++) {
-        for (int i = 0; i < TALLIES; i++) {
-            size_t own = c->tally[i];
-            c->tally[i] = p->total[i];
+        for (int i = 0; i < COUNTERS; i++) {
+            size_t own = c->counts[i];
+            c->counts[i] = p->total[i];
             p->total[i] += own;
         }
-        c->first_position = c->tally[POSITIONS];
+        c->first_position = c->counts[POSITIONS];
     }
     if (!nmti_check_triangle_count(p->task, p->total[TRIANGLES]))
         return false;
-    for (int i = 0; i < TALLIES; i++)
+    for (int i = 0; i < COUNTERS; i++)
         if (p->total[i] > MAX_ITEMS)
             return nmti_fail(p->task, NMT_ERR_LIMIT, "has more than %zu vertices; split the model",
                              MAX_ITEMS);
@@ -317,14 +317,14 @@ static bool allocate(parser *p)
     obj->positions = nmti_zalloc(p->task, total[POSITIONS] + 1, sizeof *obj->positions);
     obj->uvs = nmti_zalloc(p->task, total[UVS] + 1, sizeof *obj->uvs);
     obj->normals = nmti_zalloc(p->task, total[NORMALS] + 1, sizeof *obj->normals);
-    obj->shapes = nmti_alloc(p->task, total[ELEMENTS], 1);
+    obj->topologies = nmti_alloc(p->task, total[ELEMENTS], 1);
     obj->element_starts = nmti_zalloc(p->task, total[ELEMENTS] + 1, sizeof(uint32_t));
     obj->corners = nmti_alloc(p->task, total[CORNERS], sizeof *obj->corners);
     obj->settings = nmti_alloc(p->task, total[SETTINGS], sizeof *obj->settings);
     return nmti_running(p->task);
 }
 
-static const char *describe(const parser *p, const chunk *c, remark r)
+static const char *describe(const parser *p, const chunk *c, diagnostic r)
 {
     char quoted[QUOTED_LENGTH + 1] = "";
     for (int i = 0; i < QUOTED_LENGTH && r.line[i] != '\n' && r.line[i] != '\r'; i++)
@@ -335,14 +335,14 @@ static const char *describe(const parser *p, const chunk *c, remark r)
 }
 
 /* The first of each in the file, whichever thread found it. */
-static bool report_remarks(const parser *p)
+static bool report_diagnostics(const parser *p)
 {
     const chunk *end = p->chunks + p->chunk_count, *c = p->chunks;
     while (c < end && !c->error.text)
         c++;
     const char *text = c < end ? describe(p, c, c->error) : NULL;
     if (text)
-        return nmti_fail(p->task, NMT_ERR_INPUT, "%s; mend the line, or export the model again",
+        return nmti_fail(p->task, NMT_ERR_INPUT, "%s; fix the line, or export the model again",
                          text);
     for (c = p->chunks; c < end && !c->warning.text;)
         c++;
@@ -382,6 +382,6 @@ bool nmti_obj_parse(nmti_task *task, nmti_text text, nmti_obj *obj)
     parser p = {.task = task, .text = text, .obj = obj};
     return cut_chunks(&p) && nmti_parallel_for(task, p.chunk_count, 1, count_chunk, &p) &&
            add_up(&p) && allocate(&p) &&
-           nmti_parallel_for(task, p.chunk_count, 1, read_chunk, &p) && report_remarks(&p) &&
+           nmti_parallel_for(task, p.chunk_count, 1, read_chunk, &p) && report_diagnostics(&p) &&
            join_colours(&p);
 }

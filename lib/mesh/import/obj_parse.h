@@ -41,7 +41,7 @@ typedef struct nmti_obj {
     nmti_vec4 *colours; /* NULL if no position has one */
 
     size_t element_count;     /* faces, lines and points */
-    uint8_t *shapes;          /* the nmti_topology of each */
+    uint8_t *topologies;      /* the nmti_topology of each */
     uint32_t *element_starts; /* into `corners`, with one more for the end */
     nmti_obj_corner *corners;
 

@@ -34,8 +34,8 @@ static size_t type_size(const char *word)
     return 0;
 }
 
-/* The functions that pass over data give false where there is too little. */
-static bool pass_word(walker *w, uint64_t *number)
+/* The functions that skip data return false if the file ends first. */
+static bool skip_word(walker *w, uint64_t *number)
 {
     while (w->at < w->end && nmti_ends_word((char)*w->at) && *w->at != '\n')
         w->at++;
@@ -45,7 +45,7 @@ static bool pass_word(walker *w, uint64_t *number)
     return w->at > first;
 }
 
-static bool pass_bytes(walker *w, uint64_t count, size_t size)
+static bool skip_bytes(walker *w, uint64_t count, size_t size)
 {
     if (count > UINT32_MAX || count * size > (size_t)(w->end - w->at))
         return false;
@@ -53,41 +53,41 @@ static bool pass_bytes(walker *w, uint64_t count, size_t size)
     return true;
 }
 
-static bool pass_property(walker *w, property p)
+static bool skip_property(walker *w, property p)
 {
     uint64_t count = 1, unused;
     if (w->is_text) {
-        bool ok = !p.count_size || pass_word(w, &count);
+        bool ok = !p.count_size || skip_word(w, &count);
         for (; ok && count > 0; count--)
-            ok = pass_word(w, &unused);
+            ok = skip_word(w, &unused);
         return ok;
     }
     const uint8_t *bytes = w->at;
-    if (!pass_bytes(w, 1, p.count_size))
+    if (!skip_bytes(w, 1, p.count_size))
         return false;
     count = !p.count_size;
     for (size_t i = 0; i < p.count_size; i++)
         count = count << 8 | bytes[w->big_endian ? i : p.count_size - 1 - i];
-    return pass_bytes(w, count, p.size);
+    return skip_bytes(w, count, p.size);
 }
 
 /* A row of text is a line, which may leave out its last values unless the file ends there. */
-static bool pass_row(walker *w)
+static bool skip_row(walker *w)
 {
     while (w->is_text && w->at < w->end && nmti_ends_word((char)*w->at))
         w->at++;
     bool whole = true;
     for (size_t i = 0; whole && i < w->property_count; i++)
-        whole = pass_property(w, w->properties[i]);
+        whole = skip_property(w, w->properties[i]);
     while (w->is_text && w->at < w->end && *w->at != '\n')
         w->at++;
     return whole || (w->is_text && w->at < w->end);
 }
 
-static bool pass_element(walker *w)
+static bool skip_element(walker *w)
 {
     for (uint64_t row = 0; w->property_count > 0 && row < w->rows; row++)
-        if (!pass_row(w))
+        if (!skip_row(w))
             return nmti_fail(w->task, NMT_ERR_INPUT,
                              "holds less than its header lists, so it is cut or corrupt; "
                              "export the model again");
@@ -122,13 +122,13 @@ static bool walk(walker *w, nmti_text header)
         } else if (nmti_word_is(word, "property") && !add_property(w, argument)) {
             return false;
         } else if (nmti_word_is(word, "element")) {
-            if (!pass_element(w))
+            if (!skip_element(w))
                 return false;
             const char *rows = nmti_next_word(argument);
             w->rows = nmti_is_digit(*rows) ? strtoull(rows, NULL, 10) : 0;
         }
     }
-    return pass_element(w);
+    return skip_element(w);
 }
 
 bool nmti_ply_prepare(nmti_task *task, nmti_bytes *file)

@@ -71,8 +71,7 @@ static point seen_along(int axis, nmti_vec3 v)
     return axis == 0 ? (point){v.y, v.z} : axis == 1 ? (point){v.z, v.x} : (point){v.x, v.y};
 }
 
-/* Looks along the axis that shows the most area, from the side where the face runs anticlockwise.
- */
+/* Projects along the axis that gives the most area, so that the face runs anticlockwise. */
 static void flatten(polygon *p, const nmti_vec3 *positions, const uint32_t *vertices)
 {
     double areas[3] = {0};
@@ -243,7 +242,7 @@ static void clip_ears(polygon *p, const uint32_t *vertices, uint32_t *triangles)
 
 static bool reserve(nmti_task *task, nmti_polygon_scratch *s, size_t count)
 {
-    size_t boxes = 4 * count / LEAF_SIZE + 2;
+    size_t boxes = count / (LEAF_SIZE / 4) + 2;
     s->corners = nmti_reserve(task, s->corners, &s->corner_capacity, count + 1, sizeof(corner));
     s->reflex = nmti_reserve(task, s->reflex, &s->reflex_capacity, count, sizeof(reflex_corner));
     s->boxes = nmti_reserve(task, s->boxes, &s->box_capacity, boxes, sizeof(box));

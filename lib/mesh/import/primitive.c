@@ -40,7 +40,7 @@ static float to_unit_range(float value)
     return value > 0 ? NMTI_MIN(value, 1) : 0;
 }
 
-static void mend_vertices(void *self, size_t begin, size_t end, int worker)
+static void repair_vertices(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
     builder *b = self;
@@ -106,7 +106,7 @@ static bool make_points_or_lines(builder *b)
     b->indices = nmti_alloc(b->task, s->face_starts[s->face_count], 2 * sizeof *b->indices);
     for (size_t face = 0; b->indices && face < s->face_count; face++)
         for (uint32_t i = s->face_starts[face]; i < s->face_starts[face + 1]; i++) {
-            if (s->shape == NMTI_LINES && i > s->face_starts[face] + 1)
+            if (s->topology == NMTI_LINES && i > s->face_starts[face] + 1)
                 b->indices[b->index_count++] = s->corners[i - 1];
             b->indices[b->index_count++] = s->corners[i];
         }
@@ -155,7 +155,7 @@ static json_t *make_attributes(nmti_document *doc, const nmti_source_primitive *
     json_t *all = json_object();
     size_t count = s->vertex_count;
     nmti_document_attribute(doc, all, "POSITION", -1, nmti_float_array(s->positions, count, 3));
-    if (s->shape == NMTI_POLYGONS || has_every_normal(s))
+    if (s->topology == NMTI_POLYGONS || has_every_normal(s))
         nmti_document_attribute(doc, all, "NORMAL", -1, nmti_float_array(s->normals, count, 3));
     nmti_document_attribute(doc, all, "TANGENT", -1, nmti_float_array(s->tangents, count, 4));
     for (int set = 0, colour_sets = 0; set < NMTI_IMPORT_SETS; set++) {
@@ -185,8 +185,8 @@ static bool record_faces(nmti_document *doc, const builder *b, size_t mesh, size
 json_t *nmti_document_primitive(nmti_document *doc, const nmti_source_primitive *source)
 {
     builder b = {.task = doc->task, .source = source};
-    bool polygons = source->shape == NMTI_POLYGONS;
-    if (!nmti_parallel_for(doc->task, source->vertex_count, VERTICES_PER_RANGE, mend_vertices,
+    bool polygons = source->topology == NMTI_POLYGONS;
+    if (!nmti_parallel_for(doc->task, source->vertex_count, VERTICES_PER_RANGE, repair_vertices,
                            &b) ||
         !(polygons ? make_triangles(doc, &b) : make_points_or_lines(&b)))
         return NULL;
@@ -198,7 +198,7 @@ json_t *nmti_document_primitive(nmti_document *doc, const nmti_source_primitive 
     nmti_gltf_set(doc->task, primitive, "attributes", make_attributes(doc, source, &uv_sets));
     nmti_gltf_set(doc->task, primitive, "indices", json_integer(add_indices(doc, &b)));
     if (!polygons)
-        nmti_gltf_set(doc->task, primitive, "mode", json_integer(source->shape));
+        nmti_gltf_set(doc->task, primitive, "mode", json_integer(source->topology));
     if (source->material)
         nmti_gltf_set(doc->task, primitive, "material",
                       json_integer(nmti_document_material(doc, source->material, uv_sets)));

@@ -11,9 +11,9 @@ typedef enum nmti_topology {
     NMTI_POLYGONS = 4,
 } nmti_topology;
 
-/* The document takes over the vertex arrays, and mends them in place. */
+/* The document takes over the vertex arrays, and repairs them in place. */
 typedef struct nmti_source_primitive {
-    nmti_topology shape;
+    nmti_topology topology;
     size_t face_count;
     const uint32_t *face_starts; /* into `corners`, with one more for the end */
     const uint32_t *corners;

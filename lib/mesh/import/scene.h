@@ -30,7 +30,7 @@ typedef struct nmti_skin {
     size_t capacity;
 } nmti_skin;
 
-/* For each vertex of a mesh, `sets` times four joints, the weightiest first. */
+/* For each vertex of a mesh, `sets` times four joints, the heaviest first. */
 typedef struct nmti_influences {
     size_t sets;
     uint16_t *joints;
@@ -39,7 +39,7 @@ typedef struct nmti_influences {
 
 bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source);
 
-/* scene.c */
+/* scene_node.c */
 bool nmti_scene_find_node(const nmti_assimp_scene *scene, const char *name, int *index);
 /* `parent` is negative for the root. Gives the index of the node that has the whole transform:
  * shear takes two nodes. Keys replace one node's pose, so an animated node rests without shear. */
@@ -47,7 +47,7 @@ int nmti_scene_add_node(nmti_assimp_scene *scene, int parent, const char *name,
                         nmti_affine transform, bool animated);
 nmti_affine nmti_scene_affine(const struct aiMatrix4x4 *matrix);
 
-/* scene_fbx.c: Assimp spells an FBX node with pivots as a chain of helpers above it. */
+/* scene_fbx.c: Assimp turns the pivots of an FBX node into a chain of helper nodes above it. */
 nmti_affine nmti_fbx_axes_and_units(const struct aiScene *source);
 bool nmti_fbx_is_helper_of(const struct aiNode *helper, const struct aiNode *node);
 /* The product of the node's helpers whose kind begins with `kind`. */

@@ -1,3 +1,4 @@
+#include "mesh/basis/basis.h"
 #include "mesh/import/scene.h"
 
 #include <float.h>
@@ -44,15 +45,7 @@ static double first_tick(const struct aiAnimation *animation)
     return first;
 }
 
-static bool all_finite(const float *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return true;
-}
-
-/* Times must rise strictly: two keys at one time, which make a step, are parted by the least. */
+/* Times must increase strictly, so the second of two keys at one time is moved slightly later. */
 static bool add_channel(const clip *c, int node, const char *path, keys k, nmti_array values)
 {
     nmti_document *doc = c->scene->doc;
@@ -65,7 +58,8 @@ static bool add_channel(const clip *c, int node, const char *path, keys k, nmti_
         if (i > 0 && times[i] <= times[i - 1])
             times[i] = times[i - 1] + fmaxf(times[i - 1], 1) * FLT_EPSILON;
     }
-    if (!all_finite(times, k.count) || !all_finite(values.data, values.count * values.width))
+    if (!nmti_all_finite(times, k.count) ||
+        !nmti_all_finite(values.data, values.count * values.width))
         return nmti_document_lose(doc, "animation with NaN or infinite keys");
     if (!nmti_document_once(doc, target))
         return nmti_document_lose(doc, "a second animation of one node in one clip");
@@ -171,14 +165,14 @@ static bool add_morphing(const clip *c, const struct aiMeshMorphAnim *channel)
         return nmti_document_lose(c->scene->doc, "animation of morph targets that are missing");
     if (has_in_betweens(c->scene, c->scene->nodes[node].source))
         return nmti_document_lose(c->scene->doc, "animation of in-between blend shapes");
-    size_t targets = c->scene->nodes[node].target_count, count = targets * channel->mNumKeys;
+    size_t targets = c->scene->nodes[node].target_count;
     size_t *unfilled = nmti_zalloc(c->task, targets, sizeof *unfilled);
-    float *weights = nmti_zalloc(c->task, count, sizeof *weights);
+    float *weights = nmti_zalloc(c->task, channel->mNumKeys, targets * sizeof *weights);
     if (!unfilled || !weights)
         return false;
     fill_weights(channel, targets, unfilled, weights);
     return add_channel(c, node, "weights", KEYS(channel->mKeys, channel->mNumKeys),
-                       nmti_float_array(weights, count, 1));
+                       nmti_float_array(weights, targets * channel->mNumKeys, 1));
 }
 
 static bool add_clip(nmti_assimp_scene *scene, unsigned number)

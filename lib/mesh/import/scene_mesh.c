@@ -1,11 +1,12 @@
 /* The meshes of one node become one glTF mesh. */
+#include "mesh/basis/basis.h"
 #include "mesh/import/scene.h"
 #include "mesh/import/weld.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* The faces of one shape in one of Assimp's meshes. */
+/* The faces of one topology in one of Assimp's meshes. */
 typedef struct part {
     nmti_task *task;
     const struct aiMesh *mesh;
@@ -16,10 +17,10 @@ typedef struct part {
     nmti_source_primitive source;
 } part;
 
-static bool has_shape(const struct aiFace *face, nmti_topology shape)
+static bool has_topology(const struct aiFace *face, nmti_topology topology)
 {
-    return shape == NMTI_POLYGONS ? face->mNumIndices > 2
-                                  : face->mNumIndices == (shape == NMTI_LINES ? 2 : 1);
+    return topology == NMTI_POLYGONS ? face->mNumIndices > 2
+                                     : face->mNumIndices == (topology == NMTI_LINES ? 2 : 1);
 }
 
 /* A mesh with no faces is a cloud of points. */
@@ -27,12 +28,12 @@ static bool collect_faces(part *p)
 {
     const struct aiMesh *mesh = p->mesh;
     bool cloud = !mesh->mNumFaces || !mesh->mFaces;
-    size_t faces = cloud && p->source.shape == NMTI_POINTS && mesh->mNumVertices > 0;
+    size_t faces = cloud && p->source.topology == NMTI_POINTS && mesh->mNumVertices > 0;
     p->corner_count = faces * mesh->mNumVertices;
     for (unsigned f = 0; !cloud && f < mesh->mNumFaces; f++)
-        if (has_shape(&mesh->mFaces[f], p->source.shape))
+        if (has_topology(&mesh->mFaces[f], p->source.topology))
             faces++, p->corner_count += mesh->mFaces[f].mNumIndices;
-    if (p->source.shape == NMTI_POLYGONS &&
+    if (p->source.topology == NMTI_POLYGONS &&
         !nmti_check_triangle_count(p->task, p->corner_count - 2 * faces))
         return false;
     uint32_t *start = nmti_zalloc(p->task, faces + 1, sizeof *start), corner = 0;
@@ -44,7 +45,7 @@ static bool collect_faces(part *p)
         p->sources[corner] = corner;
     for (unsigned f = 0; !cloud && f < mesh->mNumFaces; f++) {
         const struct aiFace *face = &mesh->mFaces[f];
-        if (!has_shape(face, p->source.shape))
+        if (!has_topology(face, p->source.topology))
             continue;
         for (unsigned i = 0; i < face->mNumIndices; i++)
             if ((p->sources[corner++] = face->mIndices[i]) >= mesh->mNumVertices)
@@ -55,8 +56,8 @@ static bool collect_faces(part *p)
     return true;
 }
 
-/* Parts the vertices whose corners differ in this array. */
-static bool tell_apart(part *p, const void *array, size_t item_size)
+/* Splits the vertices whose corners differ in this array. */
+static bool split_by(part *p, const void *array, size_t item_size)
 {
     if (!array)
         return true;
@@ -79,19 +80,19 @@ static bool tell_apart(part *p, const void *array, size_t item_size)
 static bool join_corners(part *p)
 {
     const struct aiMesh *m = p->mesh;
-    if (p->corner_count > m->mNumVertices || p->source.shape == NMTI_POINTS)
+    if (p->corner_count > m->mNumVertices || p->source.topology == NMTI_POINTS)
         return nmti_weld_keys(p->task, p->sources, 1, p->corner_count, &p->welded);
     const size_t vector = sizeof(struct aiVector3D), influences = 4 * p->influences.sets;
-    bool ok = tell_apart(p, m->mVertices, vector) && tell_apart(p, m->mNormals, vector) &&
-              tell_apart(p, m->mTangents, vector) && tell_apart(p, m->mBitangents, vector) &&
-              tell_apart(p, p->influences.joints, influences * sizeof(uint16_t)) &&
-              tell_apart(p, p->influences.weights, influences * sizeof(float));
+    bool ok = split_by(p, m->mVertices, vector) && split_by(p, m->mNormals, vector) &&
+              split_by(p, m->mTangents, vector) && split_by(p, m->mBitangents, vector) &&
+              split_by(p, p->influences.joints, influences * sizeof(uint16_t)) &&
+              split_by(p, p->influences.weights, influences * sizeof(float));
     for (int set = 0; ok && set < NMTI_IMPORT_SETS; set++)
-        ok = tell_apart(p, m->mTextureCoords[set], vector) &&
-             tell_apart(p, m->mColors[set], sizeof(struct aiColor4D));
+        ok = split_by(p, m->mTextureCoords[set], vector) &&
+             split_by(p, m->mColors[set], sizeof(struct aiColor4D));
     for (unsigned i = 0; ok && i < m->mNumAnimMeshes; i++)
-        ok = tell_apart(p, m->mAnimMeshes[i]->mVertices, vector) &&
-             tell_apart(p, m->mAnimMeshes[i]->mNormals, vector);
+        ok = split_by(p, m->mAnimMeshes[i]->mVertices, vector) &&
+             split_by(p, m->mAnimMeshes[i]->mNormals, vector);
     return ok;
 }
 
@@ -112,17 +113,16 @@ static nmti_vec3 *gather_vectors(const part *p, const struct aiVector3D *vectors
 
 static bool check_finite(const part *p, const nmti_vec3 *positions)
 {
-    for (size_t v = 0; positions && v < p->welded.vertex_count; v++)
-        if (!isfinite(positions[v].x) || !isfinite(positions[v].y) || !isfinite(positions[v].z))
-            return nmti_fail(p->task, NMT_ERR_INPUT,
-                             "a position is NaN or infinite; export the model again");
+    if (positions && !nmti_all_finite((const float *)positions, 3 * p->welded.vertex_count))
+        return nmti_fail(p->task, NMT_ERR_INPUT,
+                         "a position is NaN or infinite; export the model again");
     return nmti_running(p->task);
 }
 
 static nmti_vec4 *gather_tangents(const part *p)
 {
     if (!p->source.normals || !p->mesh->mTangents || !p->mesh->mBitangents ||
-        p->source.shape != NMTI_POLYGONS)
+        p->source.topology != NMTI_POLYGONS)
         return NULL;
     const nmti_vec3 *t = gather_vectors(p, p->mesh->mTangents);
     const nmti_vec3 *b = gather_vectors(p, p->mesh->mBitangents);
@@ -282,16 +282,16 @@ static survey survey_meshes(const nmti_assimp_scene *scene, const struct aiNode 
 
 static bool add_parts(nmti_assimp_scene *scene, int index, bool skinned)
 {
-    static const nmti_topology shapes[] = {NMTI_POLYGONS, NMTI_LINES, NMTI_POINTS};
+    static const nmti_topology topologies[] = {NMTI_POLYGONS, NMTI_LINES, NMTI_POINTS};
     nmti_scene_node node = scene->nodes[index];
     nmti_skin skin = {.node = index};
     for (unsigned i = 0; i < node.source->mNumMeshes; i++) {
         part whole = {.task = scene->doc->task, .mesh = mesh_of(scene, node.source, i)};
         if (whole.mesh && skinned && !nmti_skin_bind(scene, &skin, whole.mesh, &whole.influences))
             return false;
-        for (size_t s = 0; whole.mesh && s < NMTI_COUNT(shapes); s++) {
+        for (size_t s = 0; whole.mesh && s < NMTI_COUNT(topologies); s++) {
             part p = whole;
-            p.source.shape = shapes[s];
+            p.source.topology = topologies[s];
             if (!add_part(scene, &p, node.target_count))
                 return false;
         }

@@ -56,23 +56,23 @@ static nmti_affine inverse_bind_of(const nmti_assimp_scene *scene, const nmti_sk
     return nmti_affine_mul(nmti_affine_inverse(of_joint), nmti_affine_mul(offset, of_mesh));
 }
 
-static bool counts(const struct aiMesh *mesh, struct aiVertexWeight weight)
+static bool is_usable(const struct aiMesh *mesh, struct aiVertexWeight weight)
 {
     return weight.mVertexId < mesh->mNumVertices && weight.mWeight > 0 && isnormal(weight.mWeight);
 }
 
 static bool allocate(nmti_task *task, const struct aiMesh *mesh, nmti_influences *influences)
 {
-    uint32_t *tally = nmti_zalloc(task, mesh->mNumVertices, sizeof *tally), most = 1;
-    for (unsigned b = 0; tally && b < mesh->mNumBones; b++)
+    uint32_t *per_vertex = nmti_zalloc(task, mesh->mNumVertices, sizeof *per_vertex), most = 1;
+    for (unsigned b = 0; per_vertex && b < mesh->mNumBones; b++)
         for (unsigned i = 0; i < mesh->mBones[b]->mNumWeights; i++) {
             struct aiVertexWeight weight = mesh->mBones[b]->mWeights[i];
-            if (counts(mesh, weight) && ++tally[weight.mVertexId] > most)
+            if (is_usable(mesh, weight) && ++per_vertex[weight.mVertexId] > most)
                 most++;
         }
-    nmti_free(task, tally);
+    nmti_free(task, per_vertex);
     influences->sets = ((size_t)most + 3) / 4;
-    size_t slots = 4 * influences->sets * mesh->mNumVertices;
+    uint64_t slots = (uint64_t)4 * influences->sets * mesh->mNumVertices;
     influences->joints = nmti_zalloc(task, slots, sizeof *influences->joints);
     influences->weights = nmti_zalloc(task, slots, sizeof *influences->weights);
     return nmti_running(task);
@@ -103,7 +103,7 @@ static bool add_bone(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiM
     if (!find_joint(scene, skin, node, inverse_bind_of(scene, skin, node, bone), &joint))
         return false;
     for (unsigned i = 0; i < bone->mNumWeights; i++)
-        if (counts(mesh, bone->mWeights[i]))
+        if (is_usable(mesh, bone->mWeights[i]))
             add_influence(influences, bone->mWeights[i].mVertexId, joint,
                           bone->mWeights[i].mWeight);
     return true;

@@ -1,6 +1,6 @@
 #include "mesh/import/text.h"
 
-#include "base/input.h"
+#include "mesh/files.h"
 #include "platform/system.h"
 
 /* UTF-8 takes at most this many bytes for each byte of UTF-16 or Windows-1252. */
@@ -20,20 +20,15 @@ static char *recode(nmti_task *task, const char *encoding, size_t unit, nmti_byt
     return NULL;
 }
 
-static bool starts_with(nmti_bytes file, const char *mark)
-{
-    return file.size >= strlen(mark) && memcmp(file.data, mark, strlen(mark)) == 0;
-}
-
 bool nmti_text_decode(nmti_task *task, nmti_bytes file, nmti_text *text)
 {
     static const char utf8_mark[] = "\xEF\xBB\xBF";
     bool exact;
-    if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF"))
+    if (nmti_bytes_start_with(file, "\xFF\xFE") || nmti_bytes_start_with(file, "\xFE\xFF"))
         file.data = (const uint8_t *)recode(task, "UTF-16", 2, file, &file.size, &exact);
     const char *begin = file.data ? (const char *)file.data : "";
     *text = (nmti_text){begin, begin + (file.data ? file.size : 0)};
-    if (file.data && starts_with(file, utf8_mark))
+    if (file.data && nmti_bytes_start_with(file, utf8_mark))
         text->begin += strlen(utf8_mark);
     return nmti_running(task);
 }
@@ -140,23 +135,17 @@ char *nmti_text_rest(nmti_task *task, const char *at)
     return nmti_text_copy(task, (nmti_text){nmti_skip_blanks(at), nmti_next_line(at) - 1});
 }
 
-static bool starts_as(const char *at, const char *word)
-{
-    while (*word && nmti_lower_case(*at) == nmti_lower_case(*word))
-        at++, word++;
-    return !*word;
-}
-
 bool nmti_word_is(const char *at, const char *word)
 {
-    return starts_as(at, word) && nmti_ends_word(at[strlen(word)]);
+    return nmti_starts_nocase(at, word) && nmti_ends_word(at[strlen(word)]);
 }
 
 static bool scan_not_finite(const char **at, float *number)
 {
     const char *word = *at + (**at == '-' || **at == '+');
-    if (!nmti_word_is(word, "nan") && !starts_as(word, "nan(") && !nmti_word_is(word, "inf") &&
-        !nmti_word_is(word, "infinity") && !starts_as(word, "1.#"))
+    if (!nmti_word_is(word, "nan") && !nmti_starts_nocase(word, "nan(") &&
+        !nmti_word_is(word, "inf") && !nmti_word_is(word, "infinity") &&
+        !nmti_starts_nocase(word, "1.#"))
         return false;
     *number = NAN;
     *at = nmti_next_word(word);

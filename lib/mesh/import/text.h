@@ -4,9 +4,9 @@
 #define NMTI_MESH_IMPORT_TEXT_H
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct nmti_text {
     const char *begin, *end;
@@ -68,11 +68,6 @@ static inline const char *nmti_next_line(const char *at)
     while (*at++ != '\n')
         continue;
     return at;
-}
-
-static inline char nmti_lower_case(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
 static inline bool nmti_ends_statement(char c)

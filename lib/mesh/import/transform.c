@@ -43,7 +43,7 @@ nmti_affine nmti_affine_inverse(nmti_affine matrix)
     return (nmti_affine){m, nmti_scale(nmti_mat3_apply(m, matrix.offset), -1)};
 }
 
-/* One step of a one-sided Jacobi SVD: turns two columns until they are square to each other. */
+/* One step of a one-sided Jacobi SVD: turns two columns until they are perpendicular. */
 static bool square_columns(nmti_vec3 columns[3], nmti_vec3 turns[3], int i, int j)
 {
     float a = nmti_length(columns[i]), b = nmti_length(columns[j]);
@@ -61,7 +61,7 @@ static bool square_columns(nmti_vec3 columns[3], nmti_vec3 turns[3], int i, int 
     return true;
 }
 
-/* The columns are square to each other, but any of them may be zero. */
+/* The columns are perpendicular, but any of them may be zero. */
 static nmti_pose pose_of(const nmti_vec3 columns[3], nmti_vec3 translation)
 {
     int first = 0;

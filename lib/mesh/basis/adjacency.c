@@ -1,4 +1,4 @@
-#include "mesh/basis/stars.h"
+#include "mesh/basis/adjacency.h"
 
 #include "mesh/basis/weld.h"
 
@@ -6,16 +6,16 @@
 
 #define TRIANGLES_PER_RANGE 16384
 #define RING_SLACK 64
-#define LARGEST_UNSORTED_STAR 32
+#define LARGEST_UNSORTED_RING 32
 
-static void list_corners(const nmti_geometry *shape, nmti_stars stars)
+static void list_corners(const nmti_geometry *geometry, nmti_adjacency adjacency)
 {
-    const uint32_t *indices = shape->indices;
-    size_t triangle_count = shape->triangle_count, vertex_count = shape->vertex_count;
-    /* Each star's end moves from its start as it fills, and is then the next one's start. */
-    uint32_t *end = stars.first + 1;
+    const uint32_t *indices = geometry->indices;
+    size_t triangle_count = geometry->triangle_count, vertex_count = geometry->vertex_count;
+    /* A counting sort: each list's end advances as it fills, and becomes the next list's start. */
+    uint32_t *end = adjacency.first + 1;
     for (size_t c = 0; c < 3 * triangle_count; c++)
-        end[stars.welded[indices[c]]]++;
+        end[adjacency.welded[indices[c]]]++;
     uint32_t total = 0;
     for (size_t v = 0; v < vertex_count; v++) {
         uint32_t size = end[v];
@@ -24,46 +24,46 @@ static void list_corners(const nmti_geometry *shape, nmti_stars stars)
     }
     for (size_t t = 0; t < triangle_count; t++)
         for (size_t k = 0; k < 3; k++)
-            stars.corners[end[stars.welded[indices[3 * t + k]]]++] = (uint32_t)(4 * t + k);
+            adjacency.corners[end[adjacency.welded[indices[3 * t + k]]]++] = (uint32_t)(4 * t + k);
 }
 
 typedef struct building {
-    const nmti_geometry *shape;
-    nmti_stars stars;
+    const nmti_geometry *geometry;
+    nmti_adjacency adjacency;
     nmti_range_fn *face_work;
     void *self;
 } building;
 
-/* The first range stands for the list; the triangles come after it. */
+/* The first range lists the corners, and the others work on triangles. */
 static void build_range(void *self, size_t begin, size_t end, int worker)
 {
     const building *b = self;
-    size_t list_end = b->shape->triangle_count < TRIANGLES_PER_RANGE ? 0 : TRIANGLES_PER_RANGE;
+    size_t list_end = b->geometry->triangle_count < TRIANGLES_PER_RANGE ? 0 : TRIANGLES_PER_RANGE;
     if (begin == 0)
-        list_corners(b->shape, b->stars);
+        list_corners(b->geometry, b->adjacency);
     if (begin >= list_end)
         b->face_work(b->self, begin - list_end, end - list_end, worker);
 }
 
-bool nmti_stars_build(nmti_task *task, const nmti_geometry *shape, nmti_range_fn *face_work,
-                      void *self, nmti_stars *stars)
+bool nmti_adjacency_build(nmti_task *task, const nmti_geometry *geometry, nmti_range_fn *face_work,
+                          void *self, nmti_adjacency *adjacency)
 {
-    size_t count = shape->triangle_count;
-    stars->welded = nmti_weld(task, shape);
-    stars->first = nmti_zalloc(task, shape->vertex_count + 1, sizeof(uint32_t));
-    stars->corners = nmti_alloc(task, count, 3 * sizeof(uint32_t));
+    size_t count = geometry->triangle_count;
+    adjacency->welded = nmti_weld(task, geometry);
+    adjacency->first = nmti_zalloc(task, geometry->vertex_count + 1, sizeof(uint32_t));
+    adjacency->corners = nmti_alloc(task, count, 3 * sizeof(uint32_t));
     /* A small mesh is one range, which starts no thread. */
     count += count < TRIANGLES_PER_RANGE ? 0 : TRIANGLES_PER_RANGE;
-    return stars->welded && stars->first && stars->corners &&
+    return adjacency->welded && adjacency->first && adjacency->corners &&
            nmti_parallel_for(task, count, TRIANGLES_PER_RANGE, build_range,
-                             &(building){shape, *stars, face_work, self});
+                             &(building){geometry, *adjacency, face_work, self});
 }
 
-void nmti_stars_release(nmti_task *task, nmti_stars *stars)
+void nmti_adjacency_release(nmti_task *task, nmti_adjacency *adjacency)
 {
-    nmti_free(task, stars->welded);
-    nmti_free(task, stars->first);
-    nmti_free(task, stars->corners);
+    nmti_free(task, adjacency->welded);
+    nmti_free(task, adjacency->first);
+    nmti_free(task, adjacency->corners);
 }
 
 bool nmti_ring_reserve(nmti_task *task, nmti_ring *ring, size_t count)
@@ -139,7 +139,7 @@ void nmti_ring_link(const nmti_ring *ring, uint32_t begin, uint32_t end)
 {
     for (uint32_t i = begin; i < end; i++)
         ring->after[i] = ring->before[i] = ring->group[i] = NMTI_UNLINKED;
-    if (end - begin > LARGEST_UNSORTED_STAR) {
+    if (end - begin > LARGEST_UNSORTED_RING) {
         link_by_sorting(ring, begin, end);
         return;
     }

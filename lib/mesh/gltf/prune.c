@@ -1,27 +1,27 @@
-/* Dropping what edits left unused. An entry that nothing known refers to may belong to an unknown
+/* Removing what edits left unused. An entry that nothing known refers to may belong to an unknown
  * extension, so it is never removed or renumbered. */
 #include "mesh/gltf/edit.h"
 
 typedef struct entry {
     size_t uses;
-    size_t bytes_used; /* of a view: by accessors */
-    size_t moved_to;   /* plus one; 0 if it stays */
+    uint64_t bytes_used; /* of a view: by accessors */
+    size_t moved_to;     /* plus one; 0 if it stays */
     bool dead;
 } entry;
 
-typedef struct tidying {
+typedef struct pruning {
     nmti_model *model;
     entry *entries;
-} tidying;
+} pruning;
 
 static bool count_use(void *self, json_t *owner, const char *key, json_t *value)
 {
     (void)owner, (void)key;
-    ((tidying *)self)->entries[nmti_gltf_whole(value)].uses++;
+    ((pruning *)self)->entries[nmti_gltf_whole(value)].uses++;
     return true;
 }
 
-static bool take_census(tidying *t, const char *list)
+static bool count_uses(pruning *t, const char *list)
 {
     t->entries = nmti_zalloc(t->model->task, nmti_gltf_count(t->model, list), sizeof(entry));
     return t->entries && nmti_gltf_walk_references(t->model, list, count_use, t);
@@ -29,14 +29,14 @@ static bool take_census(tidying *t, const char *list)
 
 static bool renumber(void *self, json_t *owner, const char *key, json_t *value)
 {
-    const tidying *t = self;
+    const pruning *t = self;
     size_t moved_to = t->entries[nmti_gltf_whole(value)].moved_to;
     return !moved_to || nmti_gltf_set_size(t->model->task, owner, key, moved_to - 1);
 }
 
 /* Entries from the end, where the new ones are, fill the holes. What is still `dead` afterwards is
  * a hole that could not be filled. */
-static bool close_holes(tidying *t, const char *name)
+static bool close_holes(pruning *t, const char *name)
 {
     json_t *list = json_object_get(t->model->json, name);
     size_t hole = 0;
@@ -57,16 +57,16 @@ static bool close_holes(tidying *t, const char *name)
 
 static bool drop_accessors(nmti_model *model)
 {
-    tidying t = {model, NULL};
-    if (!take_census(&t, "accessors"))
+    pruning t = {model, NULL};
+    if (!count_uses(&t, "accessors"))
         return false;
     for (size_t i = 0; i < NMTI_MIN(nmti_gltf_count(model, "accessors"), model->accessor_capacity);
          i++) {
         json_t *json = nmti_gltf_item(model, "accessors", i);
-        t.entries[i].dead = model->accessors[i].abandoned && t.entries[i].uses == 0;
+        t.entries[i].dead = model->accessors[i].orphaned && t.entries[i].uses == 0;
         if (!t.entries[i].dead)
             continue;
-        if (!nmti_accessor_vacate(model, json))
+        if (!nmti_accessor_detach(model, json))
             return false;
         json_object_del(json, "min");
         json_object_del(json, "max");
@@ -74,18 +74,18 @@ static bool drop_accessors(nmti_model *model)
     return close_holes(&t, "accessors");
 }
 
-static bool is_vacated(const nmti_model *model, size_t view)
+static bool is_detachd(const nmti_model *model, size_t view)
 {
-    return view < model->edits->vacated_count && model->edits->vacated[view];
+    return view < model->edits->detachd_count && model->edits->detachd[view];
 }
 
 /* `user` is an accessor, or its sparse indices or values. */
-typedef bool user_fn(tidying *t, json_t *user, nmti_accessor held);
+typedef bool user_fn(pruning *t, json_t *user, nmti_accessor held);
 
-static bool visit_user(tidying *t, json_t *user, nmti_accessor held, bool strided, user_fn *visit)
+static bool visit_user(pruning *t, json_t *user, nmti_accessor held, bool strided, user_fn *visit)
 {
     size_t view = nmti_gltf_size(user, "bufferView", NMTI_NONE);
-    if (!is_vacated(t->model, view))
+    if (!is_detachd(t->model, view))
         return true;
     size_t stride = nmti_gltf_size(nmti_gltf_item(t->model, "bufferViews", view), "byteStride", 0);
     held.data = nmti_view_bytes(t->model, view).data + nmti_gltf_size(user, "byteOffset", 0);
@@ -93,17 +93,17 @@ static bool visit_user(tidying *t, json_t *user, nmti_accessor held, bool stride
     return visit(t, user, held);
 }
 
-static bool visit_users_of_vacated(tidying *t, user_fn *visit)
+static bool visit_users_of_detachd(pruning *t, user_fn *visit)
 {
     for (size_t i = 0; i < nmti_gltf_count(t->model, "accessors"); i++) {
         json_t *json = nmti_gltf_item(t->model, "accessors", i);
         json_t *sparse = json_object_get(json, "sparse"),
                *where = json_object_get(sparse, "indices");
-        nmti_accessor shape = nmti_accessor_shape(t->model, i), values = shape;
+        nmti_accessor info = nmti_accessor_info(t->model, i), values = info;
         values.count = nmti_gltf_size(sparse, "count", 0);
         nmti_accessor rows =
             nmti_accessor_of(NULL, values.count, nmti_gltf_size(where, "componentType", 0), 1);
-        if (!visit_user(t, json, shape, true, visit) || !visit_user(t, where, rows, false, visit) ||
+        if (!visit_user(t, json, info, true, visit) || !visit_user(t, where, rows, false, visit) ||
             !visit_user(t, json_object_get(sparse, "values"), values, false, visit))
             return false;
     }
@@ -115,7 +115,7 @@ static size_t alignment_of(nmti_accessor held)
     return held.stride == held.size ? 1 : 4;
 }
 
-static bool count_bytes(tidying *t, json_t *user, nmti_accessor held)
+static bool count_bytes(pruning *t, json_t *user, nmti_accessor held)
 {
     size_t alignment = alignment_of(held);
     t->entries[nmti_gltf_size(user, "bufferView", 0)].bytes_used +=
@@ -123,7 +123,7 @@ static bool count_bytes(tidying *t, json_t *user, nmti_accessor held)
     return true;
 }
 
-static bool move_out(tidying *t, json_t *user, nmti_accessor held)
+static bool move_out(pruning *t, json_t *user, nmti_accessor held)
 {
     size_t index = nmti_gltf_size(user, "bufferView", 0);
     const json_t *view = nmti_gltf_item(t->model, "bufferViews", index);
@@ -139,12 +139,12 @@ static bool move_out(tidying *t, json_t *user, nmti_accessor held)
 
 static bool drop_views(nmti_model *model)
 {
-    tidying t = {model, NULL};
-    if (!take_census(&t, "bufferViews") || !visit_users_of_vacated(&t, count_bytes) ||
-        !visit_users_of_vacated(&t, move_out) || !take_census(&t, "bufferViews"))
+    pruning t = {model, NULL};
+    if (!count_uses(&t, "bufferViews") || !visit_users_of_detachd(&t, count_bytes) ||
+        !visit_users_of_detachd(&t, move_out) || !count_uses(&t, "bufferViews"))
         return false;
     for (size_t i = 0; i < nmti_gltf_count(model, "bufferViews"); i++)
-        t.entries[i].dead = t.entries[i].uses == 0 && is_vacated(model, i);
+        t.entries[i].dead = t.entries[i].uses == 0 && is_detachd(model, i);
     if (!close_holes(&t, "bufferViews"))
         return false;
     /* A hole keeps one byte, the least that glTF allows. */
@@ -160,7 +160,7 @@ static bool drop_views(nmti_model *model)
     return true;
 }
 
-bool nmti_model_tidy(nmti_model *model)
+bool nmti_model_prune(nmti_model *model)
 {
     return !model->edits || (drop_accessors(model) && drop_views(model));
 }
