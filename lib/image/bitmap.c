@@ -38,7 +38,7 @@ static uint32_t texel_at(const uint8_t *row, size_t x, size_t bits)
     return texel;
 }
 
-/* Of the rows that were stored from `first` on. */
+/* `first` counts rows in the order of the file. */
 static void evict_rows(const nmti_bitmap *b, uint32_t first, uint32_t count)
 {
     const size_t *at = b->row_offsets;
@@ -88,8 +88,8 @@ static uint32_t largest_of(uint32_t mask)
 bool nmti_bitmap_open(nmti_bitmap *b)
 {
     nmti_picture *picture = b->picture;
-    if (!b->expand_row &&
-        b->offset + (b->height - 1) * b->stride + stored_row_size(b) > picture->file.bytes.size)
+    if (!b->expand_row && b->offset + (uint64_t)(b->height - 1) * b->stride + stored_row_size(b) >
+                              picture->file.bytes.size)
         return nmti_bitmap_corrupt(b, "it is cut short");
     if (b->alpha_may_pad && b->masks[ALPHA]) {
         uint8_t *room = nmti_alloc(picture->task, stored_row_size(b) + NMTI_SLACK, 1);
@@ -102,7 +102,7 @@ bool nmti_bitmap_open(nmti_bitmap *b)
     for (int c = 0; c <= ALPHA; c++) {
         uint32_t largest = largest_of(b->masks[c]);
         if (largest & (largest + 1))
-            return nmti_bitmap_corrupt(b, "a channel's bits are not side by side");
+            return nmti_bitmap_corrupt(b, "a channel's bits are not next to each other");
         if (largest > UINT8_MAX)
             picture->layout.type = NMT_U16;
     }
@@ -211,7 +211,8 @@ bool nmti_bitmap_read(nmti_picture *picture, nmti_stream *stream)
 typedef struct writer {
     nmti_output *output;
     nmti_layout layout;
-    size_t offset, stride;
+    uint64_t offset;
+    size_t stride;
 } writer;
 
 uint32_t nmti_bitmap_written_size(nmti_layout layout)
@@ -219,7 +220,7 @@ uint32_t nmti_bitmap_written_size(nmti_layout layout)
     return nmti_has_alpha(layout) ? 4 : layout.channels;
 }
 
-/* The scratch starts zeroed, and so the padding stays. */
+/* The scratch starts zeroed, so the padding of each row is zero. */
 static bool write_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out;
@@ -227,7 +228,8 @@ static bool write_band(void *self, const nmti_band *in, nmti_band *out, void *sc
     for (uint32_t row = 0; row < in->rows; row++)
         memcpy((uint8_t *)scratch + (in->rows - 1 - row) * w->stride, nmti_band_row(in, row),
                nmti_row_size(w->layout));
-    return nmti_write_at(w->output, w->offset + (w->layout.height - in->y - in->rows) * w->stride,
+    return nmti_write_at(w->output,
+                         w->offset + (uint64_t)(w->layout.height - in->y - in->rows) * w->stride,
                          scratch, in->rows * w->stride);
 }
 

@@ -16,7 +16,7 @@ typedef struct nmti_bitmap {
     bool bottom_up, right_to_left;
 
     uint32_t masks[4];  /* of a texel, or of a palette's entry */
-    bool alpha_may_pad; /* the header does not promise alpha, so all zero means none */
+    bool alpha_may_pad; /* the top bits may be padding, so all zero means no alpha */
     uint32_t *palette;  /* see nmti_bitmap_set_palette() */
     uint32_t first_index, index_count;
 

@@ -30,8 +30,8 @@ enum {
 
 enum {
     PLAIN = 0,
-    RUNS_8 = 1,
-    RUNS_4 = 2,
+    RLE8 = 1,
+    RLE4 = 2,
     BIT_FIELDS = 3,
     ALPHA_BIT_FIELDS = 6
 };
@@ -43,7 +43,7 @@ enum {
     JUMP
 };
 
-#define MOST_TEXELS_PER_BYTE 128
+#define MAX_TEXELS_PER_BYTE 128
 #define GREYS 256
 #define ENTRY_SIZE 4
 #define SYSTEM_COLOUR_SPACE 0x57696e20 /* "Win ": no conversion */
@@ -67,13 +67,14 @@ static const uint8_t *expanded_row(const nmti_bitmap *b, uint32_t row, uint8_t *
     return (const uint8_t *)b->expander + (size_t)row * b->width;
 }
 
-typedef struct pen {
+typedef struct cursor {
     uint8_t *indices;
     size_t x, y;
-} pen;
+} cursor;
 
 /* Some writers code the padding of a row too, so texels past its end are dropped. */
-static void draw(const nmti_bitmap *b, pen *p, const uint8_t *from, size_t count, bool repeats)
+static void put_indices(const nmti_bitmap *b, cursor *p, const uint8_t *from, size_t count,
+                        bool repeats)
 {
     for (size_t i = 0; i < count && p->x < b->width; i++) {
         uint8_t byte = from[repeats ? 0 : i * b->bits / 8];
@@ -81,7 +82,7 @@ static void draw(const nmti_bitmap *b, pen *p, const uint8_t *from, size_t count
     }
 }
 
-static bool draw_runs(const nmti_bitmap *b, pen *p)
+static bool decode_rle(const nmti_bitmap *b, cursor *p)
 {
     nmti_bytes file = b->picture->file.bytes;
     for (size_t at = b->offset; at + 2 <= file.size;) {
@@ -97,22 +98,22 @@ static bool draw_runs(const nmti_bitmap *b, pen *p)
         if (p->y >= b->height)
             return nmti_bitmap_corrupt(b, "its runs pass the end of the image");
         if (length || code > JUMP)
-            draw(b, p, length ? operand - 1 : operand, length ? length : code, length > 0);
+            put_indices(b, p, length ? operand - 1 : operand, length ? length : code, length > 0);
         else if (code == JUMP)
-            *p = (pen){p->indices, p->x + operand[0], p->y + operand[1]};
+            *p = (cursor){p->indices, p->x + operand[0], p->y + operand[1]};
         else
-            *p = (pen){p->indices, 0, p->y + 1};
+            *p = (cursor){p->indices, 0, p->y + 1};
     }
     return nmti_bitmap_corrupt(b, "it is cut short");
 }
 
-static bool expand_runs(nmti_bitmap *b)
+static bool expand_rle(nmti_bitmap *b)
 {
     size_t texels = (size_t)b->width * b->height;
-    if (texels / MOST_TEXELS_PER_BYTE > b->picture->file.bytes.size)
+    if (texels / MAX_TEXELS_PER_BYTE > b->picture->file.bytes.size)
         return nmti_bitmap_corrupt(b, "it is cut short, or too small for the size that it claims");
-    pen p = {.indices = nmti_zalloc(b->picture->task, texels, 1)};
-    if (!p.indices || !draw_runs(b, &p))
+    cursor p = {.indices = nmti_zalloc(b->picture->task, texels, 1)};
+    if (!p.indices || !decode_rle(b, &p))
         return false;
     b->bits = 8;
     b->expander = p.indices;
@@ -179,10 +180,10 @@ static bool open_bmp(nmti_picture *picture)
     uint32_t compression = header == CORE_HEADER ? PLAIN : nmti_get_le32(file.data + COMPRESSION);
     bool indexed = b->bits == 1 || b->bits == 2 || b->bits == 4 || b->bits == 8;
     bool direct = b->bits == 16 || b->bits == 24 || b->bits == 32;
-    if ((compression == RUNS_8 && b->bits == 8) || (compression == RUNS_4 && b->bits == 4))
-        return read_palette(b, header) && expand_runs(b) && nmti_bitmap_open(b);
+    if ((compression == RLE8 && b->bits == 8) || (compression == RLE4 && b->bits == 4))
+        return read_palette(b, header) && expand_rle(b) && nmti_bitmap_open(b);
     /* The last row's padding may be left out, but not if the header counts it. */
-    if (b->offset + b->height * b->stride > file.size &&
+    if (b->offset + (uint64_t)b->height * b->stride > file.size &&
         nmti_get_le32(file.data + FILE_SIZE) > file.size)
         return nmti_bitmap_corrupt(b, "it is cut short");
     if (indexed && compression == PLAIN)
@@ -201,7 +202,8 @@ static bool write_bmp(nmti_stream *stream, nmti_output *output, const nmti_write
     nmti_layout layout = stream->layout;
     bool alpha = nmti_has_alpha(layout), grey = layout.channels == 1;
     uint32_t bits = 8 * nmti_bitmap_written_size(layout), header = alpha ? V4_HEADER : INFO_HEADER;
-    size_t stride = padded_row_size(layout.width, bits), rows_size = stride * layout.height;
+    size_t stride = padded_row_size(layout.width, bits);
+    uint64_t rows_size = (uint64_t)stride * layout.height;
     uint32_t offset = INFO + header + (grey ? GREYS * ENTRY_SIZE : 0);
     if (offset + rows_size > UINT32_MAX)
         return nmti_fail(stream->task, NMT_ERR_LIMIT, "BMP holds at most 4 GB; write PNG");

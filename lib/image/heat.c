@@ -20,7 +20,8 @@
 #define LABEL_TOP (MARGIN + BAR_HEIGHT + TICK_HEIGHT + 1)
 #define LEGEND_HEIGHT (LABEL_TOP + NMTI_LABEL_HEIGHT + 2)
 
-static const nmti_rgb no_value = {72, 76, 76}, paper = {236, 236, 236}, ink = {16, 16, 16};
+static const nmti_rgb no_value = {72, 76, 76}, background = {236, 236, 236},
+                      text_colour = {16, 16, 16};
 
 typedef struct shading {
     uint32_t width;
@@ -77,11 +78,11 @@ static nmti_rgb colour_of_shade(int shade)
     return (nmti_rgb){mixed[0], mixed[1], mixed[2]};
 }
 
-static void draw_legend(const nmti_image *legend, double hottest, const char *unit)
+static void draw_legend(const nmti_image *legend, double maximum, const char *unit)
 {
     int width = (int)legend->layout.width, dot = dot_size(legend->layout.width);
     int left = MARGIN * dot, length = width - 2 * left;
-    nmti_draw_box(legend, 0, 0, width, (int)legend->layout.height, paper);
+    nmti_draw_box(legend, 0, 0, width, (int)legend->layout.height, background);
     for (int x = 0; x < length; x++)
         nmti_draw_box(legend, left + x, MARGIN * dot, 1, BAR_HEIGHT * dot,
                       colour_of_shade(x * (SHADES - 1) / (length - 1)));
@@ -89,14 +90,14 @@ static void draw_legend(const nmti_image *legend, double hottest, const char *un
     int parts = width / dot >= ROOM_FOR_QUARTERS ? 4 : 2;
     for (int i = 0; i <= parts; i++) {
         char text[32];
-        snprintf(text, sizeof text, "%.3g%s%s", hottest * i / parts, unit, i == parts ? "+" : "");
-        char *comma = strchr(text, ','); /* of the caller's locale */
+        snprintf(text, sizeof text, "%.3g%s%s", maximum * i / parts, unit, i == parts ? "+" : "");
+        char *comma = strchr(text, ','); /* the locale may use a decimal comma */
         if (comma)
             *comma = '.';
         int x = left + (length - dot) * i / parts, span = nmti_label_width(text) * dot;
-        nmti_draw_box(legend, x, (MARGIN + BAR_HEIGHT) * dot, dot, TICK_HEIGHT * dot, ink);
+        nmti_draw_box(legend, x, (MARGIN + BAR_HEIGHT) * dot, dot, TICK_HEIGHT * dot, text_colour);
         nmti_draw_label(legend, NMTI_MIN(NMTI_MAX(x - span / 2, left), left + length - span),
-                        LABEL_TOP * dot, dot, ink, text);
+                        LABEL_TOP * dot, dot, text_colour, text);
     }
 }
 
@@ -125,7 +126,7 @@ static bool colour_band(void *self, const nmti_band *in, nmti_band *out, void *s
     return true;
 }
 
-bool nmti_stream_as_heat(nmti_stream *stream, double hottest, const char *unit)
+bool nmti_stream_as_heat(nmti_stream *stream, double maximum, const char *unit)
 {
     nmti_layout rgb = {stream->layout.width, stream->layout.height, 3, NMT_U8, false}, legend = rgb;
     legend.height = LEGEND_HEIGHT * dot_size(rgb.width);
@@ -133,14 +134,14 @@ bool nmti_stream_as_heat(nmti_stream *stream, double hottest, const char *unit)
     if (!s)
         return false;
     *s = (shading){.width = rgb.width,
-                   .gain = (float)((SHADES - 1) / hottest),
+                   .gain = (float)((SHADES - 1) / maximum),
                    .colours = {no_value},
                    .legend_top = rgb.height - legend.height};
     for (int shade = 0; shade < SHADES; shade++)
         s->colours[1 + shade] = colour_of_shade(shade);
     if (!nmti_image_alloc(stream->task, legend, &s->legend))
         return false;
-    draw_legend(&s->legend, hottest, unit);
+    draw_legend(&s->legend, maximum, unit);
     nmti_step colouring = {
         .run = colour_band, .self = s, .scratch_size = rgb.width * sizeof(int32_t)};
     return nmti_stream_add_yielding(stream, colouring, rgb);

@@ -26,7 +26,8 @@ bool nmti_image_alloc(nmti_task *task, nmti_layout layout, nmti_image *image)
     if (!nmti_check_size(task, layout.width, layout.height))
         return false;
     size_t stride = nmti_row_size(layout);
-    uint8_t *block = nmti_alloc(task, TEXELS_OFFSET + stride * layout.height + NMTI_SLACK, 1);
+    uint8_t *block =
+        nmti_alloc(task, TEXELS_OFFSET + (uint64_t)stride * layout.height + NMTI_SLACK, 1);
     if (!block)
         return false;
     *image = (nmti_image){layout, block + TEXELS_OFFSET, stride};

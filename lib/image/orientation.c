@@ -64,21 +64,21 @@ void nmti_picture_orient(nmti_picture *picture, nmti_layout stored, nmti_orienta
         nmti_note(picture->task, "turned upright, as its orientation tag (%u) asks", orientation);
 }
 
-typedef struct walk {
+typedef struct traversal {
     nmti_task *task;
     nmti_image owned; /* empty if the texels are borrowed */
     nmti_layout layout;
     const uint8_t *top_left;
     ptrdiff_t right, down;
-} walk;
+} traversal;
 
-NMTI_INLINE void gather(walk w, size_t size, nmti_band out)
+NMTI_INLINE void gather(traversal w, size_t size, nmti_band out)
 {
     size_t tile = (size_t)labs(w.right) == size ? w.layout.width : TILE_WIDTH;
     for (size_t left = 0; left < w.layout.width; left += tile) {
         size_t end = NMTI_MIN(left + tile, w.layout.width);
         for (uint32_t row = 0; row < out.rows; row++) {
-            const uint8_t *from = w.top_left + (out.y + row) * w.down;
+            const uint8_t *from = w.top_left + (ptrdiff_t)(out.y + row) * w.down;
             uint8_t *to = nmti_band_row(&out, row);
             for (size_t x = left; x < end; x++)
                 memcpy(to + x * size, from + (ptrdiff_t)x * w.right, size);
@@ -90,7 +90,7 @@ static bool gather_band(void *self, const nmti_band *in, nmti_band *out, void *s
 {
     (void)in, (void)scratch;
     static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16};
-    const walk *w = self;
+    const traversal *w = self;
     /* Unrolled, so that each texel is copied at a constant size. */
 #pragma GCC unroll 8
     for (size_t i = 0; i < NMTI_COUNT(sizes); i++)
@@ -101,7 +101,7 @@ static bool gather_band(void *self, const nmti_band *in, nmti_band *out, void *s
 
 static bool release_owned(void *self)
 {
-    walk *w = self;
+    traversal *w = self;
     nmti_image_release(w->task, &w->owned);
     return true;
 }
@@ -112,23 +112,23 @@ bool nmti_stream_orient(nmti_stream *stream, nmti_orientation orientation)
     if (!moves_texels(orientation))
         return true;
     nmti_image stored;
-    walk *w = NMTI_NEW(stream->task, walk);
+    traversal *w = NMTI_NEW(stream->task, traversal);
     bool borrowed = nmti_stream_borrow(stream, &stored);
     if (!w || !(borrowed || nmti_stream_collect(stream, &stored)))
         return false;
     ptrdiff_t along = (ptrdiff_t)nmti_texel_size(stored.layout), across = (ptrdiff_t)stored.stride;
-    *w = (walk){stream->task,
-                borrowed ? (nmti_image){.pixels = NULL} : stored,
-                oriented_layout(stored.layout, orientation),
-                stored.pixels,
-                o.transposed ? across : along,
-                o.transposed ? along : across};
+    *w = (traversal){stream->task,
+                     borrowed ? (nmti_image){.pixels = NULL} : stored,
+                     oriented_layout(stored.layout, orientation),
+                     stored.pixels,
+                     o.transposed ? across : along,
+                     o.transposed ? along : across};
     if (o.from_right) {
-        w->top_left += (w->layout.width - 1) * w->right;
+        w->top_left += (ptrdiff_t)(w->layout.width - 1) * w->right;
         w->right = -w->right;
     }
     if (o.from_bottom) {
-        w->top_left += (w->layout.height - 1) * w->down;
+        w->top_left += (ptrdiff_t)(w->layout.height - 1) * w->down;
         w->down = -w->down;
     }
     nmti_stream_begin(stream, stream->task, w->layout);

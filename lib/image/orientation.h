@@ -15,7 +15,7 @@ nmti_orientation nmti_orientation_of_exif(nmti_bytes exif);
 /* Sets the picture's layout from that of the stored texels, with a note if they must move. */
 void nmti_picture_orient(nmti_picture *picture, nmti_layout stored, nmti_orientation orientation);
 
-/* Makes a stream of the stored texels one of the picture. Unless they are upright, this runs it. */
+/* Reorders a stream of stored texels so that it is upright. If any must move, this runs it. */
 bool nmti_stream_orient(nmti_stream *stream, nmti_orientation orientation);
 
 #endif

@@ -20,8 +20,8 @@ NMTI_DECLARE_KERNEL(nmti_interleave);
 typedef void nmti_deinterleave_fn(const uint8_t *from, const nmti_planes *to);
 NMTI_DECLARE_KERNEL(nmti_deinterleave);
 
-/* Each item of `size` 1 or 2 bytes becomes itself, less the item `distance` before it, plus `bias`.
- * The first `distance` are copied. */
+/* Each item of `size` 1 or 2 bytes becomes its difference from the item `distance` before it, plus
+ * `bias`. The first `distance` are copied. */
 typedef struct nmti_differencing {
     size_t count, size, distance;
     uint8_t bias;

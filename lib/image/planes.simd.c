@@ -4,53 +4,54 @@
 
 #include <stdbool.h>
 
-typedef uint16_t loose_u16 __attribute__((aligned(1), may_alias));
-typedef uint32_t loose_u32 __attribute__((aligned(1), may_alias));
+typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
 
 NMTI_INLINE void move_item(uint8_t *to, const uint8_t *from, size_t size)
 {
     if (size == 1)
         *to = *from;
     else if (size == 2)
-        *(loose_u16 *)to = *(const loose_u16 *)from;
+        *(unaligned_u16 *)to = *(const unaligned_u16 *)from;
     else
-        *(loose_u32 *)to = *(const loose_u32 *)from;
+        *(unaligned_u32 *)to = *(const unaligned_u32 *)from;
 }
 
-NMTI_INLINE void move_items(nmti_planes planes, uint8_t *mixed, bool mixing, unsigned plane_count,
-                            size_t size)
+NMTI_INLINE void move_items(nmti_planes planes, uint8_t *interleaved, bool interleaving,
+                            unsigned plane_count, size_t size)
 {
     NMTI_INDEPENDENT
     for (size_t i = 0; i < planes.count; i++) {
 #pragma GCC unroll 4
         for (unsigned plane = 0; plane < plane_count; plane++) {
-            uint8_t *apart = planes.starts[plane] + i * size;
-            uint8_t *together = mixed + (i * plane_count + plane) * size;
-            move_item(mixing ? together : apart, mixing ? apart : together, size);
+            uint8_t *in_plane = planes.starts[plane] + i * size;
+            uint8_t *in_texel = interleaved + (i * plane_count + plane) * size;
+            move_item(interleaving ? in_texel : in_plane, interleaving ? in_plane : in_texel, size);
         }
     }
 }
 
-NMTI_INLINE void move_sized(const nmti_planes *planes, uint8_t *mixed, bool mixing, size_t size)
+NMTI_INLINE void move_sized(const nmti_planes *planes, uint8_t *interleaved, bool interleaving,
+                            size_t size)
 {
     if (planes->plane_count == 1)
-        move_items(*planes, mixed, mixing, 1, size);
+        move_items(*planes, interleaved, interleaving, 1, size);
     else if (planes->plane_count == 2)
-        move_items(*planes, mixed, mixing, 2, size);
+        move_items(*planes, interleaved, interleaving, 2, size);
     else if (planes->plane_count == 3)
-        move_items(*planes, mixed, mixing, 3, size);
+        move_items(*planes, interleaved, interleaving, 3, size);
     else
-        move_items(*planes, mixed, mixing, 4, size);
+        move_items(*planes, interleaved, interleaving, 4, size);
 }
 
-NMTI_INLINE void move(const nmti_planes *planes, uint8_t *mixed, bool mixing)
+NMTI_INLINE void move(const nmti_planes *planes, uint8_t *interleaved, bool interleaving)
 {
     if (planes->size == 1)
-        move_sized(planes, mixed, mixing, 1);
+        move_sized(planes, interleaved, interleaving, 1);
     else if (planes->size == 2)
-        move_sized(planes, mixed, mixing, 2);
+        move_sized(planes, interleaved, interleaving, 2);
     else
-        move_sized(planes, mixed, mixing, 4);
+        move_sized(planes, interleaved, interleaving, 4);
 }
 
 void NMTI_KERNEL(nmti_interleave)(const nmti_planes *from, uint8_t *to)
@@ -72,9 +73,9 @@ void NMTI_KERNEL(nmti_difference)(nmti_differencing how, const uint8_t *restrict
             to[i] = (uint8_t)(from[i] - from[i - how.distance] + how.bias);
         return;
     }
-    const loose_u16 *words = (const loose_u16 *)from;
+    const unaligned_u16 *words = (const unaligned_u16 *)from;
     for (size_t i = how.distance; i < how.count; i++)
-        ((loose_u16 *)to)[i] = (uint16_t)(words[i] - words[i - how.distance] + how.bias);
+        ((unaligned_u16 *)to)[i] = (uint16_t)(words[i] - words[i - how.distance] + how.bias);
 }
 
 #ifdef __AVX2__
@@ -86,7 +87,8 @@ NMTI_INLINE u8x32 add_items(u8x32 a, u8x32 b, size_t size)
     return size == 1 ? a + b : (u8x32)((u16x16)a + (u16x16)b);
 }
 
-/* Sums within each half by doubling strides. Only the carry from half to half is serial. */
+/* A prefix sum within each half, by doubling strides. Only the carry from half to half is serial.
+ */
 NMTI_INLINE void accumulate_sized(nmti_differencing how, uint8_t *items, size_t size)
 {
     size_t stride = how.distance * size, end = how.count * size;

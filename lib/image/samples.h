@@ -44,7 +44,7 @@ bool nmti_stream_swizzle(nmti_stream *stream, nmti_swizzle swizzle);
  * is opaque, and surplus channels are dropped. */
 bool nmti_stream_reformat(nmti_stream *stream, uint32_t channels, nmt_sample type);
 
-/* Fails the stream with NMT_ERR_LOSS, naming `holder` and --drop-alpha, at any texel that is not
+/* Fails the stream with NMT_ERR_LOSS, naming `holder`, at any texel that is not
  * fully opaque. The stream may be planar. */
 bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder);
 

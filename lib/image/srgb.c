@@ -28,7 +28,7 @@ double nmti_undo_gamma(nmt_gamma baked, double value)
     return copysign(encoded ? linear_from_srgb(fabs(value)) : srgb_from_linear(fabs(value)), value);
 }
 
-/* By way of a float whose last bit records any remainder, so that it is rounded only once. */
+/* Rounds to an odd float first, which avoids the error of rounding twice. */
 static uint16_t nearest_half(double value)
 {
     float nearest = (float)value;

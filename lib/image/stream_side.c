@@ -7,14 +7,14 @@ typedef struct side_step {
     nmti_step step;
 } side_step;
 
-static bool outcome(nmti_side *side, bool ok)
+static bool record_result(nmti_side *side, bool ok)
 {
     if (!ok)
         atomic_store(&side->failed, true);
     return ok;
 }
 
-/* The step sees only as much of the band as its own stream has. */
+/* A side may be shorter than the stream, so the band is clipped to its height. */
 static bool run_side_step(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     const side_step *s = self;
@@ -25,16 +25,16 @@ static bool run_side_step(void *self, const nmti_band *in, nmti_band *out, void 
     part.rows = out->rows = NMTI_MIN(rows, height - in->y);
     bool ok = s->step.run(s->step.self, &part, out, scratch);
     out->rows = rows;
-    return outcome(s->side, ok);
+    return record_result(s->side, ok);
 }
 
 static bool finish_side_step(void *self)
 {
     const side_step *s = self;
-    return !s->step.finish || outcome(s->side, s->step.finish(s->step.self));
+    return !s->step.finish || record_result(s->side, s->step.finish(s->step.self));
 }
 
-static bool set_aside(void *self, const nmti_band *in, nmti_band *out, void *scratch)
+static bool copy_rows(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out;
     const nmti_side *side = self;
@@ -79,7 +79,7 @@ nmti_side *nmti_stream_add_side(nmti_stream *stream, const nmti_stream *source, 
     for (int i = 0; ok && i < source->step_count; i++)
         ok = add_side_step(stream, side, source->steps[i], source->yields[i]);
     nmti_stream_align(stream, source->row_multiple);
-    nmti_step keeping = {.run = is_last ? point_at_rows : set_aside,
+    nmti_step keeping = {.run = is_last ? point_at_rows : copy_rows,
                          .self = side,
                          .scratch_per_row = is_last ? 0 : nmti_row_size(side->layout)};
     return ok && add_side_step(stream, side, keeping, (nmti_layout){0}) ? side : NULL;

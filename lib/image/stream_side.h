@@ -7,11 +7,11 @@
 
 typedef struct nmti_side {
     nmti_layout layout;
-    uint8_t **rows;     /* by y. A row is there, and may be changed, while its band is carried. */
+    uint8_t **rows;     /* by y. A row is valid, and may be changed, until its band is done. */
     atomic_bool failed; /* the task's error may be this side's */
 } nmti_side;
 
-/* Has `stream` run the steps of `source`, and set their rows aside. Sides come before the stream's
+/* Makes `stream` run the steps of `source`, and keep their rows. Sides come before the stream's
  * own steps, of which the first must yield. The stream may be wider and higher than a side.
  * The last side's rows need no copy, so only that first step may use them. */
 nmti_side *nmti_stream_add_side(nmti_stream *stream, const nmti_stream *source, bool is_last);

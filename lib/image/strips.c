@@ -39,7 +39,7 @@ typedef struct workspace {
     _Alignas(64) uint8_t buffers[];
 } workspace;
 
-static size_t deflate_runs(const writer *w, nmti_bytes data, nmti_byte_run *runs, uint8_t *out)
+static size_t deflate_rle(const writer *w, nmti_bytes data, nmti_byte_run *runs, uint8_t *out)
 {
     static const uint8_t zlib_header[] = {0x78, 0x01}, final_block[] = {0x03, 0x00};
     uint8_t *next = nmti_append(out, zlib_header, sizeof zlib_header);
@@ -67,16 +67,20 @@ static bool repeats_pairs(nmti_bytes data)
     return pairs * PROBES_PER_PAIR > probes;
 }
 
-/* 0 if memory ran out. */
-static size_t deflate_strings(const writer *w, nmti_bytes data, workspace *space, uint8_t *out)
+/* Returns 0 on failure. */
+static size_t deflate_lz77(const writer *w, nmti_bytes data, workspace *space, uint8_t *out)
 {
     if (!space->compressor) {
         space->compressor =
             libdeflate_alloc_compressor(w->sink->compress_best ? BEST_LEVEL : FAST_LEVEL);
-        if (!space->compressor || !nmti_defer(w->task, free_compressor, space->compressor))
+        if (!space->compressor)
+            return nmti_out_of_memory(w->task);
+        if (!nmti_defer(w->task, free_compressor, space->compressor))
             return 0;
     }
-    return libdeflate_zlib_compress(space->compressor, data.data, data.size, out, w->coded_room);
+    size_t size =
+        libdeflate_zlib_compress(space->compressor, data.data, data.size, out, w->coded_room);
+    return size ? size : nmti_fail(w->task, NMT_ERR_INTERNAL, "a compressed strip did not fit");
 }
 
 static size_t code_strip(const writer *w, workspace *space, const nmti_band *strip, uint8_t *out)
@@ -87,8 +91,8 @@ static size_t code_strip(const writer *w, workspace *space, const nmti_band *str
     sink->predict(sink->self, strip, predicted, spare);
     nmti_bytes data = {predicted, size};
     size_t coded = sink->compress_best || repeats_pairs(data)
-                       ? deflate_strings(w, data, space, out)
-                       : deflate_runs(w, data, (void *)(spare + w->buffer_size), out);
+                       ? deflate_lz77(w, data, space, out)
+                       : deflate_rle(w, data, (void *)(spare + w->buffer_size), out);
     if (coded < size || !sink->store)
         return coded;
     sink->store(sink->self, strip, out, spare);
@@ -118,7 +122,7 @@ static bool append_band(void *self, const nmti_band *in, nmti_band *out, void *s
     const nmti_strip_sink *sink = ((const writer *)self)->sink;
     const uint8_t *next = in->handoff;
     for (uint32_t row = 0; row < in->rows; row += sink->rows) {
-        nmti_bytes strip = {next + sizeof(uint64_t), nmti_get_le64(next)};
+        nmti_bytes strip = {next + sizeof(uint64_t), (size_t)nmti_get_le64(next)};
         if (!sink->append(sink->self, in->y + row, strip))
             return false;
         next = strip.data + strip.size;

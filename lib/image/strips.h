@@ -4,11 +4,11 @@
 
 #include "image/stream.h"
 
-/* What deflate, and what any compression, could make of a constant image. */
-#define NMTI_MOST_DEFLATE_RATIO 1032
-#define NMTI_MOST_RATIO 65536
+/* The highest plausible compression ratios: of deflate, and of any method. */
+#define NMTI_MAX_DEFLATE_RATIO 1032
+#define NMTI_MAX_RATIO 65536
 
-/* A tile may pass the image's edge, but only a false one is larger than both it and any in use. */
+/* Tiles may overhang the image, but one far larger than it, and than usual, means a bad header. */
 static inline bool nmti_tile_is_plausible(nmti_layout image, uint32_t width, uint32_t height)
 {
     const uint32_t largest_in_use = 4096;
@@ -26,13 +26,13 @@ typedef struct nmti_strip_sink {
     void *self;
     uint32_t rows;
     bool compress_best;
-    unsigned parts;                 /* equal parts of a strip that deserve a Huffman code each */
+    unsigned parts;                 /* equal parts of a strip that get a Huffman code each */
     nmti_arrange_strip_fn *predict; /* the bytes to deflate */
     nmti_arrange_strip_fn *store;   /* those to store where deflating gains nothing; may be NULL */
     bool (*append)(void *self, uint32_t y, nmti_bytes strip); /* called in order */
 } nmti_strip_sink;
 
-/* Runs the stream, coding strips side by side. */
+/* Runs the stream, coding strips in parallel. */
 bool nmti_stream_write_strips(nmti_stream *stream, const nmti_strip_sink *sink);
 
 #endif

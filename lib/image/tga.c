@@ -43,7 +43,7 @@ static bool is_colour_depth(unsigned bits)
     return bits == 15 || bits == 16 || bits == 24 || bits == 32;
 }
 
-/* There is no signature, only a header that makes sense. */
+/* TGA has no signature, so check that the header is plausible. */
 static bool recognise(nmti_bytes head)
 {
     const uint8_t *h = head.data;

@@ -1,6 +1,6 @@
 #include "pipeline/texture_plan.h"
 
-#include "image/texture/encode.h"
+#include "codec/encode.h"
 #include "pipeline/write_map.h"
 
 /* NULL unless the map was read from DDS or KTX2. */

@@ -150,12 +150,12 @@ def test_a_cut_file_is_refused(keep):
 @pytest.mark.parametrize(
     "header, words",
     [
-        (dds_header(32768, 32768, b"ATI2"), "header is false"),
+        (dds_header(32768, 32768, b"ATI2"), "header is wrong"),
         (dds_header(70000, 4, b"ATI2"), "too large"),
         (dds_header(0, 4, b"ATI2"), "empty"),
         (dds_header(4, 4, b"ATI2", levels=40), "40 mip levels"),
-        (dds_header(4, 4, dxgi=83, layers=2**32 - 1), "header is false"),
-        (dds_header(4, 4, b"ATI2", caps2=0x200000, depth=2**32 - 1), "header is false"),
+        (dds_header(4, 4, dxgi=83, layers=2**32 - 1), "header is wrong"),
+        (dds_header(4, 4, b"ATI2", caps2=0x200000, depth=2**32 - 1), "header is wrong"),
         (dds_header(4, 4, dxgi=95), "DXGI format 95"),
         (dds_header(4, 4, b"UYVY"), "'UYVY'"),
         (dds_header(4, 4, flags=RGB, bits=16, masks=(0xFF0000, 0xFF00, 0xFF, 0)), "masks"),

@@ -4,7 +4,8 @@ import re
 
 from tools import ROOT
 
-RANKS = {"platform": -1, "base": 0, "image": 1, "mesh": 2, "normal": 2, "space": 3, "render": 4, "pipeline": 5, "jobs": 6}
+RANKS = {"platform": 0, "base": 1, "codec": 2, "image": 3, "mesh": 4, "normal": 4, "space": 5,
+         "render": 6, "pipeline": 7, "jobs": 8}
 
 
 def includes(folder):

@@ -277,7 +277,7 @@ def test_a_cut_ktx2_is_refused():
     "at, value, words",
     [(8, 0, "signature"), (12, 0, "Basis"), (12, 157, "VkFormat 157"), (20, 30000, "does not fit"),
      (20, 70000, "too large"), (36, 0, "does not fit"), (40, 30, "30 mip levels"), (44, 3, "scheme 3"),
-     (60, 2**31, "header is false"), (88, 2**31, "header is false"), (-20, 0, "damaged")],
+     (60, 2**31, "header is wrong"), (88, 2**31, "header is false"), (-20, 0, "damaged")],
 )
 def test_a_false_or_foreign_ktx2_is_refused(at, value, words):
     texture_of(bumps(16, 16), to="in.ktx2")

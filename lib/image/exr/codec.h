@@ -7,7 +7,7 @@
 
 #include <openexr.h>
 
-/* ZIP stores the even bytes of a chunk, then the odd, each less the one before and plus this. */
+/* ZIP stores the even bytes of a chunk, then the odd, each as a difference plus this. */
 #define NMTI_EXR_ZIP_BIAS 128
 
 /* The channels that become a picture's. */
@@ -28,11 +28,12 @@ typedef struct nmti_exr_file {
     uint32_t chunk_width, chunk_height;
 } nmti_exr_file;
 
-/* Silent, and without a stream. */
+/* Options that print no errors. The caller adds the read or write function. */
 exr_context_initializer_t nmti_exr_initializer(void *user);
 
-/* True for success; else fails the task, and blames the file. */
+/* Both fail the task unless `result` is success. The first reports a corrupt input. */
 bool nmti_exr_check(nmti_task *task, exr_result_t result);
+bool nmti_exr_check_write(nmti_task *task, exr_result_t result);
 
 /* The chunk of the full-size level that holds the texel at `x`, `y` of the data window. */
 exr_result_t nmti_exr_chunk_at(exr_const_context_t context, int part, uint32_t x, uint32_t y,

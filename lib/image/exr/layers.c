@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Renderers write a few hundred. Grouping them takes time by the square. */
-#define MOST_CHANNELS 4096
-#define MOST_LISTED 12
+/* Renderers write a few hundred. Grouping them takes quadratic time. */
+#define MAX_CHANNELS 4096
+#define MAX_LISTED 12
 
 typedef const exr_attr_chlist_entry_t channel;
 
@@ -16,13 +16,13 @@ typedef struct part {
     const exr_attr_chlist_t *list;
 } part;
 
-typedef struct survey {
+typedef struct layer_list {
     nmti_task *task;
     part *parts;
     int part_count;
     nmti_exr_layer *layers;
     size_t layer_count, capacity;
-} survey;
+} layer_list;
 
 static const char *last_word(const char *name)
 {
@@ -49,7 +49,7 @@ static bool holds(const nmti_exr_layer *layer, channel *c)
     return false;
 }
 
-static bool is_taken(const survey *s, channel *c)
+static bool is_taken(const layer_list *s, channel *c)
 {
     for (size_t i = 0; i < s->layer_count; i++)
         if (holds(&s->layers[i], c))
@@ -57,7 +57,7 @@ static bool is_taken(const survey *s, channel *c)
     return false;
 }
 
-/* A lone channel goes by its own name, and bare channels by their list: "R,G,B". */
+/* A single channel keeps its name. Channels outside any layer are named as a list: "R,G,B". */
 static const char *name_layer(nmti_task *task, const part *p, const nmti_exr_layer *layer)
 {
     const char *first = layer->channels[0]->name.str, *name = first;
@@ -76,7 +76,7 @@ static const char *name_layer(nmti_task *task, const part *p, const nmti_exr_lay
                                                        : nmti_format(task, "%s.%s", p->name, name);
 }
 
-static bool add_layer(survey *s, const part *p, nmti_exr_layer layer)
+static bool add_layer(layer_list *s, const part *p, nmti_exr_layer layer)
 {
     channel *alpha = find_sibling(p, layer.channels[0], "A");
     alpha = alpha ? alpha : find_sibling(p, layer.channels[0], "alpha");
@@ -93,7 +93,7 @@ static bool add_layer(survey *s, const part *p, nmti_exr_layer layer)
     return true;
 }
 
-static bool add_vector_layers(survey *s, const part *p, const char *const words[3])
+static bool add_vector_layers(layer_list *s, const part *p, const char *const words[3])
 {
     for (channel *c = p->list->entries; c < p->list->entries + p->list->num_channels; c++) {
         if (!nmti_equal_nocase(last_word(c->name.str), words[0]))
@@ -107,14 +107,14 @@ static bool add_vector_layers(survey *s, const part *p, const char *const words[
     return true;
 }
 
-static bool survey_part(survey *s, const part *p)
+static bool list_part_layers(layer_list *s, const part *p)
 {
     static const char *const vectors[][3] = {
         {"R", "G", "B"}, {"red", "green", "blue"}, {"X", "Y", "Z"}, {"Nx", "Ny", "Nz"}};
     for (size_t i = 0; i < NMTI_COUNT(vectors); i++)
         if (!add_vector_layers(s, p, vectors[i]))
             return false;
-    /* From the end, so that Y has claimed A before A is reached. */
+    /* From the end, so that A joins the layer of Y instead of becoming its own. */
     for (int i = p->list->num_channels; i-- > 0;) {
         nmti_exr_layer lone = {.channel_count = 1, .channels = {&p->list->entries[i]}};
         if (!is_taken(s, lone.channels[0]) && !add_layer(s, p, lone))
@@ -123,7 +123,7 @@ static bool survey_part(survey *s, const part *p)
     return true;
 }
 
-static bool survey_file(survey *s, exr_const_context_t context)
+static bool list_layers(layer_list *s, exr_const_context_t context)
 {
     int count = 0, channels = 0;
     if (!nmti_exr_check(s->task, exr_get_count(context, &count)) ||
@@ -138,12 +138,12 @@ static bool survey_file(survey *s, exr_const_context_t context)
             return false;
         if (count == 1 || exr_get_name(context, index, &p->name) != EXR_ERR_SUCCESS)
             p->name = "";
-        if ((channels += p->list->num_channels) > MOST_CHANNELS)
+        if ((channels += p->list->num_channels) > MAX_CHANNELS)
             return nmti_fail(s->task, NMT_ERR_LIMIT, "the EXR has more than %d channels",
-                             MOST_CHANNELS);
+                             MAX_CHANNELS);
         bool flat = storage == EXR_STORAGE_SCANLINE || storage == EXR_STORAGE_TILED;
         s->part_count += flat;
-        if (flat && !survey_part(s, p))
+        if (flat && !list_part_layers(s, p))
             return false;
     }
     return s->layer_count > 0 ||
@@ -196,7 +196,7 @@ static bool is_main(const nmti_exr_layer *layer, const char *wanted)
     return is_vector(layer, wanted) ? !strchr(first, '.') : strcmp(first, "Y") == 0;
 }
 
-static size_t count_matches(const survey *s, layer_test *test, const char *wanted,
+static size_t count_matches(const layer_list *s, layer_test *test, const char *wanted,
                             nmti_exr_layer *match)
 {
     size_t count = 0;
@@ -206,14 +206,14 @@ static size_t count_matches(const survey *s, layer_test *test, const char *wante
     return count;
 }
 
-static bool refuse_listing(const survey *s, nmt_status status, const char *cause, layer_test *test,
-                           const char *wanted)
+static bool refuse_listing(const layer_list *s, nmt_status status, const char *cause,
+                           layer_test *test, const char *wanted)
 {
     const char *list = "";
-    for (size_t i = 0, listed = 0; list && i < s->layer_count && listed <= MOST_LISTED; i++)
+    for (size_t i = 0, listed = 0; list && i < s->layer_count && listed <= MAX_LISTED; i++)
         if (test(&s->layers[i], wanted))
-            list = listed++ < MOST_LISTED ? nmti_format(s->task, "%s '%s'", list, s->layers[i].name)
-                                          : nmti_format(s->task, "%s ...", list);
+            list = listed++ < MAX_LISTED ? nmti_format(s->task, "%s '%s'", list, s->layers[i].name)
+                                         : nmti_format(s->task, "%s ...", list);
     return cause && list &&
            nmti_refuse(s->task, status, NMTI_TRY(NMTI_ADD(LAYER, NULL, "with one of those")),
                        "%s; the layers are:%s", cause, list);
@@ -239,7 +239,7 @@ static bool pick_channels(const part *p, const char *wanted, nmti_exr_layer *lay
     return false;
 }
 
-static bool choose_wanted(const survey *s, const char *wanted, nmti_exr_layer *layer)
+static bool choose_wanted(const layer_list *s, const char *wanted, nmti_exr_layer *layer)
 {
     if (count_matches(s, is_named, wanted, layer) == 1)
         return true;
@@ -253,7 +253,7 @@ static bool choose_wanted(const survey *s, const char *wanted, nmti_exr_layer *l
                                         count ? has_words : is_any, wanted);
 }
 
-static bool choose_unasked(const survey *s, nmti_exr_layer *layer)
+static bool choose_default(const layer_list *s, nmti_exr_layer *layer)
 {
     static layer_test *const preferences[] = {is_normal, is_main, is_vector, is_any};
     layer_test *const *test = preferences;
@@ -270,7 +270,7 @@ static bool choose_unasked(const survey *s, nmti_exr_layer *layer)
     return true;
 }
 
-static bool check_readable(const survey *s, exr_const_context_t context,
+static bool check_readable(const layer_list *s, exr_const_context_t context,
                            const nmti_exr_layer *layer, bool asked)
 {
     part p = {0};
@@ -293,9 +293,9 @@ static bool check_readable(const survey *s, exr_const_context_t context,
 bool nmti_exr_choose_layer(nmti_picture *picture, exr_const_context_t context,
                            nmti_exr_layer *layer)
 {
-    survey s = {.task = picture->task};
-    if (!survey_file(&s, context) ||
-        !(picture->layer ? choose_wanted(&s, picture->layer, layer) : choose_unasked(&s, layer)))
+    layer_list s = {.task = picture->task};
+    if (!list_layers(&s, context) ||
+        !(picture->layer ? choose_wanted(&s, picture->layer, layer) : choose_default(&s, layer)))
         return false;
     /* Taking a layer out of a file loses nothing, unless the result replaces it. */
     if (picture->task->job.in_place &&

@@ -12,7 +12,7 @@ static int64_t read_at(exr_const_context_t context, void *file, void *to, uint64
     if (offset >= bytes->size)
         return 0;
     size = NMTI_MIN(size, bytes->size - offset);
-    memcpy(to, bytes->data + offset, size);
+    memcpy(to, bytes->data + offset, (size_t)size);
     return (int64_t)size;
 }
 
@@ -56,8 +56,9 @@ exr_result_t nmti_exr_chunk_at(exr_const_context_t context, int part, uint32_t x
                                              chunk);
 }
 
-/* In any line order, a cut takes one of these chunks. The library checks each against the file. */
-static exr_result_t find_ends(exr_const_context_t context, int part, size_t file_size)
+/* In any line order, a truncated file lacks one of these chunks. The library checks each against
+ * the file. */
+static exr_result_t check_last_chunks(exr_const_context_t context, int part, size_t file_size)
 {
     int32_t chunks;
     if (exr_get_chunk_count(context, part, &chunks) ||
@@ -79,11 +80,11 @@ static exr_result_t find_ends(exr_const_context_t context, int part, size_t file
     return result;
 }
 
-static bool check_whole(nmti_picture *picture, const nmti_exr_file *file)
+static bool check_complete(nmti_picture *picture, const nmti_exr_file *file)
 {
     size_t ratio = file->compression == EXR_COMPRESSION_NONE  ? 1
-                   : file->compression <= EXR_COMPRESSION_ZIP ? NMTI_MOST_DEFLATE_RATIO
-                                                              : NMTI_MOST_RATIO;
+                   : file->compression <= EXR_COMPRESSION_ZIP ? NMTI_MAX_DEFLATE_RATIO
+                                                              : NMTI_MAX_RATIO;
     size_t least_size = (size_t)file->stored.width * file->stored.height * sizeof(uint16_t);
     if (least_size / ratio > picture->file.bytes.size)
         return nmti_fail(picture->task, NMT_ERR_INPUT,
@@ -92,7 +93,7 @@ static bool check_whole(nmti_picture *picture, const nmti_exr_file *file)
     int parts = 0;
     exr_result_t result = exr_get_count(file->context, &parts);
     for (int part = 0; !result && part < parts; part++)
-        result = find_ends(file->context, part, picture->file.bytes.size);
+        result = check_last_chunks(file->context, part, picture->file.bytes.size);
     return nmti_exr_check(picture->task, result);
 }
 
@@ -168,7 +169,7 @@ bool nmti_exr_open(nmti_picture *picture)
     exr_context_initializer_t initializer = nmti_exr_initializer(&picture->file.bytes);
     initializer.read_fn = read_at;
     initializer.size_fn = size_of;
-    /* Else a chunk that is missing would be searched for. */
+    /* Otherwise the library would search the file for a missing chunk. */
     initializer.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
     if (!file || !nmti_defer(task, finish, &file->context) ||
         !nmti_exr_check(task, exr_start_read(&file->context, "EXR", &initializer)))
@@ -177,5 +178,5 @@ bool nmti_exr_open(nmti_picture *picture)
         !read_chunk_size(task, file))
         return false;
     read_metadata(file, &picture->metadata);
-    return check_whole(picture, file) && place_window(picture, file);
+    return check_complete(picture, file) && place_window(picture, file);
 }

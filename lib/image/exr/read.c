@@ -1,4 +1,4 @@
-/* Chunks stand alone, so each thread decodes those of its own band. */
+/* Chunks are independent, so each thread decodes those of its own band. */
 #include "image/exr/codec.h"
 #include "image/exr/shim.h"
 #include "image/planes.h"
@@ -41,7 +41,7 @@ static bool read_chunk(const reader *r, uint32_t x, const nmti_band *area, uint8
     nmti_bytes all = r->picture->file.bytes;
     bool inside =
         chunk.data_offset <= all.size && chunk.packed_size <= all.size - chunk.data_offset;
-    nmti_bytes packed = {all.data + (inside ? chunk.data_offset : 0), chunk.packed_size};
+    nmti_bytes packed = {all.data + (inside ? chunk.data_offset : 0), (size_t)chunk.packed_size};
     bool zipped = packed.size < size && file->compression != EXR_COMPRESSION_NONE;
     if (!inside || !(zipped ? unzip(r, packed, size, scratch) : packed.size == size))
         return nmti_fail(task, NMT_ERR_INPUT, "corrupt EXR: the data at row %u is damaged",
@@ -67,10 +67,10 @@ static void evict_band(const reader *r, const nmti_band *band)
                           band->y + band->rows - 1, &ends[1]))
         return;
     const exr_chunk_info_t *last = &ends[ends[0].data_offset < ends[1].data_offset];
-    size_t from = NMTI_MIN(ends[0].data_offset, ends[1].data_offset);
-    size_t to = NMTI_MIN(last->data_offset + last->packed_size, r->picture->file.bytes.size);
+    uint64_t from = NMTI_MIN(ends[0].data_offset, ends[1].data_offset);
+    uint64_t to = NMTI_MIN(last->data_offset + last->packed_size, r->picture->file.bytes.size);
     if (from < to)
-        nmti_input_evict(&r->picture->file, from, to - from);
+        nmti_input_evict(&r->picture->file, (size_t)from, (size_t)(to - from));
 }
 
 static bool read_band_directly(void *self, const nmti_band *in, nmti_band *out, void *scratch)
@@ -123,8 +123,9 @@ static bool read_band_by_shim(void *self, const nmti_band *in, nmti_band *out, v
             memset(out->pixels, 0, out->rows * out->stride);
     }
     if (!nmti_exr_shim_read(*shim, &rows))
-        return !(*shim)->out_of_memory &&
-               nmti_fail(r->picture->task, NMT_ERR_INPUT, "corrupt EXR: %s", (*shim)->error);
+        return (*shim)->out_of_memory
+                   ? nmti_out_of_memory(r->picture->task)
+                   : nmti_fail(r->picture->task, NMT_ERR_INPUT, "corrupt EXR: %s", (*shim)->error);
     evict_band(r, out);
     return true;
 }
@@ -151,8 +152,8 @@ static bool plan_direct_reading(reader *r)
         }
         r->all_channels += size;
     }
-    size_t chunk_size = r->all_channels * file->chunk_width * file->chunk_height;
-    r->buffer_size = chunk_size + NMTI_SLACK;
+    uint64_t chunk_size = (uint64_t)r->all_channels * file->chunk_width * file->chunk_height;
+    r->buffer_size = (size_t)chunk_size + NMTI_SLACK;
     return found == file->layer.channel_count && chunk_size <= INT32_MAX;
 }
 

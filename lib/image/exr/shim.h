@@ -1,5 +1,4 @@
-/* The C face of OpenEXR's C++ reader, which alone decodes every compression. It starts no thread.
- */
+/* A C wrapper for OpenEXR's C++ reader, which decodes every compression. It starts no thread. */
 #ifndef NMTI_IMAGE_EXR_SHIM_H
 #define NMTI_IMAGE_EXR_SHIM_H
 
@@ -11,7 +10,7 @@
 extern "C" {
 #endif
 
-/* Zeroed, but for the file and part. One thread at a time may use it. */
+/* Set the file and part, and zero the rest. One thread at a time may use it. */
 typedef struct nmti_exr_shim {
     const uint8_t *file;
     size_t file_size;

@@ -17,7 +17,7 @@ static int64_t write_at(exr_const_context_t context, void *output, const void *d
                         uint64_t offset, exr_stream_error_func_ptr_t on_error)
 {
     (void)context, (void)on_error;
-    return nmti_write_at(output, offset, data, size) ? (int64_t)size : -1;
+    return nmti_write_at(output, offset, data, (size_t)size) ? (int64_t)size : -1;
 }
 
 static exr_result_t write_header(const writer *w, const nmti_write_opts *opts)
@@ -41,7 +41,7 @@ static exr_result_t write_header(const writer *w, const nmti_write_opts *opts)
     return result ? result : exr_write_header(w->context);
 }
 
-/* Channels are stored by the alphabet, which is the reverse of their order in a texel. */
+/* Channels are stored in alphabetical order, which is the reverse of their order in a texel. */
 static void separate_channels(void *self, const nmti_band *strip, uint8_t *to, uint8_t *spare)
 {
     (void)spare;
@@ -67,8 +67,8 @@ static void predict(void *self, const nmti_band *strip, uint8_t *to, uint8_t *sp
 static bool append(void *self, uint32_t y, nmti_bytes strip)
 {
     const writer *w = self;
-    return nmti_exr_check(w->task,
-                          exr_write_scanline_chunk(w->context, 0, (int)y, strip.data, strip.size));
+    return nmti_exr_check_write(
+        w->task, exr_write_scanline_chunk(w->context, 0, (int)y, strip.data, strip.size));
 }
 
 bool nmti_exr_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
@@ -78,8 +78,8 @@ bool nmti_exr_write(nmti_stream *stream, nmti_output *output, const nmti_write_o
                 NMTI_CHOOSE(nmti_difference)};
     exr_context_initializer_t initializer = nmti_exr_initializer(output);
     initializer.write_fn = write_at;
-    if (!nmti_exr_check(task,
-                        exr_start_write(&w.context, "EXR", EXR_WRITE_FILE_DIRECTLY, &initializer)))
+    if (!nmti_exr_check_write(
+            task, exr_start_write(&w.context, "EXR", EXR_WRITE_FILE_DIRECTLY, &initializer)))
         return false;
     nmti_strip_sink sink = {.self = &w,
                             .rows = ZIP_ROWS,
@@ -88,8 +88,8 @@ bool nmti_exr_write(nmti_stream *stream, nmti_output *output, const nmti_write_o
                             .predict = predict,
                             .store = separate_channels,
                             .append = append};
-    bool ok =
-        nmti_exr_check(task, write_header(&w, opts)) && nmti_stream_write_strips(stream, &sink);
+    bool ok = nmti_exr_check_write(task, write_header(&w, opts)) &&
+              nmti_stream_write_strips(stream, &sink);
     exr_result_t finished = exr_finish(&w.context);
-    return ok && nmti_exr_check(task, finished);
+    return ok && nmti_exr_check_write(task, finished);
 }

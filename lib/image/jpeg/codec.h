@@ -11,14 +11,12 @@
 #include <jpeglib.h>
 
 #define NMTI_JPEG_MARKER 0xff
-#define NMTI_JPEG_MARKER_SIZE 2
-#define NMTI_JPEG_START_OF_SCAN 0xda
 #define NMTI_JPEG_RESTART_NUMBERS 8
 
-/* Some encoders pad a scan with a few bytes. More are what is left after a damaged code. */
-#define NMTI_JPEG_MOST_PADDING 16
+/* Some encoders pad a scan with a few bytes. More than this means that the data is damaged. */
+#define NMTI_JPEG_MAX_PADDING 16
 
-/* Fails the task and jumps to `escape` at an error, or at damage that libjpeg would paper over. */
+/* Fails the task and jumps to `escape` at an error, or at damage that libjpeg would ignore. */
 typedef struct nmti_jpeg_errors {
     struct jpeg_error_mgr manager;
     nmti_task *task;

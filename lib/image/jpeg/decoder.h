@@ -10,7 +10,7 @@
 typedef struct nmti_jpeg_file {
     nmti_layout stored;
     nmti_orientation orientation;
-    uint32_t interval_rows;  /* 0 unless restart markers cut it into rows that stand alone */
+    uint32_t interval_rows;  /* 0 unless restart markers cut it into rows that are independent */
     size_t *interval_starts; /* and one more, after the end marker */
 } nmti_jpeg_file;
 

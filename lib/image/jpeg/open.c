@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A Huffman code takes a bit for each block; arithmetic coding has no such floor. */
+/* Huffman coding takes at least a bit for each block; arithmetic coding can take less. */
 #define BLOCKS_PER_HUFFMAN_BYTE 8
 #define BLOCKS_PER_ARITHMETIC_BYTE 4096
 
@@ -47,21 +47,23 @@ static bool read_components(const nmti_jpeg_decoder *d, nmti_picture *picture)
     return true;
 }
 
-/* Chroma that is halved in height is blended across rows, so those do not stand alone. */
+/* Chroma that is halved in height is blended across rows, so those rows depend on each other. */
 static uint32_t rows_between_restarts(const struct jpeg_decompress_struct *jpeg)
 {
     uint32_t unit_width = DCTSIZE * (uint32_t)jpeg->max_h_samp_factor;
     uint32_t units = (jpeg->image_width + unit_width - 1) / unit_width;
     uint32_t rows = jpeg->restart_interval / units * DCTSIZE;
     size_t texels = (size_t)rows * jpeg->image_width;
-    bool alone = !jpeg->progressive_mode && jpeg->comps_in_scan == jpeg->num_components &&
-                 jpeg->max_v_samp_factor == 1 && jpeg->restart_interval % units == 0 &&
-                 (jpeg->num_components > 1 || jpeg->max_h_samp_factor == 1);
-    return alone && texels >= SMALLEST_INTERVAL_TEXELS && texels <= LARGEST_INTERVAL_TEXELS ? rows
-                                                                                            : 0;
+    bool independent = !jpeg->progressive_mode && jpeg->comps_in_scan == jpeg->num_components &&
+                       jpeg->max_v_samp_factor == 1 && jpeg->restart_interval % units == 0 &&
+                       (jpeg->num_components > 1 || jpeg->max_h_samp_factor == 1);
+    return independent && texels >= SMALLEST_INTERVAL_TEXELS && texels <= LARGEST_INTERVAL_TEXELS
+               ? rows
+               : 0;
 }
 
-/* Where a marker is amiss, the file is left to the serial decoder, which will say what is wrong. */
+/* If a marker is wrong or missing, the file is left to the serial decoder, which will say what is
+ * wrong. */
 static bool find_intervals(const nmti_jpeg_decoder *d, nmti_jpeg_file *file)
 {
     uint32_t rows = rows_between_restarts(&d->jpeg);

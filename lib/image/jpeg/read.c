@@ -1,23 +1,23 @@
 #include "image/jpeg/decoder.h"
 
-#define INKS 4
+#define CMYK_CHANNELS 4
 
-/* Inks are stored inverted, as Photoshop has it. */
-static void rgb_from_inks(const uint8_t *inks, uint8_t *rgb, size_t width)
+/* CMYK is stored inverted, as Photoshop writes it. */
+static void rgb_from_cmyk(const uint8_t *cmyk, uint8_t *rgb, size_t width)
 {
-    for (size_t x = 0; x < width; x++, inks += INKS)
+    for (size_t x = 0; x < width; x++, cmyk += CMYK_CHANNELS)
         for (int c = 0; c < 3; c++)
-            *rgb++ = (uint8_t)((inks[c] * inks[3] + UINT8_MAX / 2) / UINT8_MAX);
+            *rgb++ = (uint8_t)((cmyk[c] * cmyk[3] + UINT8_MAX / 2) / UINT8_MAX);
 }
 
-static void read_rows(j_decompress_ptr jpeg, nmti_band *band, uint8_t *ink_row)
+static void read_rows(j_decompress_ptr jpeg, nmti_band *band, uint8_t *cmyk_row)
 {
-    bool inks = jpeg->out_color_space == JCS_CMYK;
+    bool cmyk = jpeg->out_color_space == JCS_CMYK;
     for (uint32_t row = 0; row < band->rows; row++) {
-        JSAMPROW to = inks ? ink_row : nmti_band_row(band, row);
+        JSAMPROW to = cmyk ? cmyk_row : nmti_band_row(band, row);
         jpeg_read_scanlines(jpeg, &to, 1);
-        if (inks)
-            rgb_from_inks(ink_row, nmti_band_row(band, row), jpeg->output_width);
+        if (cmyk)
+            rgb_from_cmyk(cmyk_row, nmti_band_row(band, row), jpeg->output_width);
     }
 }
 
@@ -47,7 +47,7 @@ static bool read_next_band(void *self, const nmti_band *in, nmti_band *out, void
 
 /* Decodes the interval as if it were the top of the image. */
 static bool read_interval(nmti_jpeg_decoder *d, const size_t bounds[2], nmti_band *rows,
-                          uint8_t *ink_row)
+                          uint8_t *cmyk_row)
 {
     if (setjmp(d->errors.escape))
         return false;
@@ -60,15 +60,15 @@ static bool read_interval(nmti_jpeg_decoder *d, const size_t bounds[2], nmti_ban
     d->jpeg.src->bytes_in_buffer = bytes.size - bounds[0];
     d->evicted = bounds[0];
     jpeg_start_decompress(&d->jpeg);
-    read_rows(&d->jpeg, rows, ink_row);
-    return bytes.size - d->jpeg.src->bytes_in_buffer + NMTI_JPEG_MOST_PADDING >= bounds[1] ||
+    read_rows(&d->jpeg, rows, cmyk_row);
+    return bytes.size - d->jpeg.src->bytes_in_buffer + NMTI_JPEG_MAX_PADDING >= bounds[1] ||
            nmti_fail(d->errors.task, NMT_ERR_INPUT, "corrupt JPEG: the data at row %u is damaged",
                      rows->y);
 }
 
 typedef struct workspace {
     nmti_jpeg_decoder *decoder;
-    uint8_t ink_row[];
+    uint8_t cmyk_row[];
 } workspace;
 
 static bool read_intervals(void *self, const nmti_band *in, nmti_band *out, void *scratch)
@@ -84,7 +84,7 @@ static bool read_intervals(void *self, const nmti_band *in, nmti_band *out, void
     for (uint32_t row = 0; row < out->rows; row += file->interval_rows) {
         nmti_band rows = {out->y + row, NMTI_MIN(file->interval_rows, out->rows - row),
                           nmti_band_row(out, row), out->stride, NULL};
-        if (!read_interval(space->decoder, next++, &rows, space->ink_row))
+        if (!read_interval(space->decoder, next++, &rows, space->cmyk_row))
             return false;
     }
     nmti_input_evict(&picture->file, *first, *next - *first);
@@ -100,7 +100,7 @@ bool nmti_jpeg_read(nmti_picture *picture, nmti_stream *stream)
         .self =
             serial ? (void *)nmti_jpeg_begin_decoder(picture->task, picture->file, false) : picture,
         .ordered = serial,
-        .scratch_size = sizeof(workspace) + (size_t)INKS * file->stored.width};
+        .scratch_size = sizeof(workspace) + (size_t)CMYK_CHANNELS * file->stored.width};
     nmti_stream_begin(stream, picture->task, file->stored);
     nmti_stream_align(stream, serial ? 1 : file->interval_rows);
     return step.self && nmti_stream_add_yielding(stream, step, file->stored) &&

@@ -1,15 +1,17 @@
 /* Each band is coded as a JPEG of its own, with a restart after every row of blocks. A restart
- * forgets all that came before it, so the bands' scans join into one. */
+ * resets the coder, so the bands' scans join into one. */
 #include "base/endian.h"
 #include "image/jpeg/codec.h"
 #include "image/tag.h"
 
 #define QUALITY 95
+#define MARKER_SIZE 2
 #define START_OF_FRAME 0xc0
+#define START_OF_SCAN 0xda
 #define FRAME_HEIGHT_AT 5
 
 /* Noise at this quality takes under 1.2 bytes a sample. */
-#define MOST_BYTES_PER_SAMPLE 3
+#define MAX_BYTES_PER_SAMPLE 3
 #define HEADERS_ROOM 2048
 
 typedef struct writer {
@@ -72,12 +74,12 @@ static bool compress(const writer *w, encoder *e, const nmti_band *band)
 
 static uint8_t *after_segment(uint8_t *segment)
 {
-    return segment + NMTI_JPEG_MARKER_SIZE + nmti_get_be16(segment + NMTI_JPEG_MARKER_SIZE);
+    return segment + MARKER_SIZE + nmti_get_be16(segment + MARKER_SIZE);
 }
 
 static uint8_t *find_segment(uint8_t *file, uint8_t marker)
 {
-    uint8_t *segment = file + NMTI_JPEG_MARKER_SIZE;
+    uint8_t *segment = file + MARKER_SIZE;
     while (segment[1] != marker)
         segment = after_segment(segment);
     return segment;
@@ -104,7 +106,7 @@ static bool code_band(void *self, const nmti_band *in, nmti_band *out, void *scr
     if (!ok)
         return false;
 
-    uint8_t *scan = after_segment(find_segment(e->room, NMTI_JPEG_START_OF_SCAN));
+    uint8_t *scan = after_segment(find_segment(e->room, START_OF_SCAN));
     uint8_t *start = in->y == 0 ? e->room : scan, *end = e->destination.next_output_byte;
     nmti_put_be16(find_segment(e->room, START_OF_FRAME) + FRAME_HEIGHT_AT,
                   (uint16_t)w->layout.height);
@@ -131,7 +133,7 @@ bool nmti_jpeg_write(nmti_stream *stream, nmti_output *output, const nmti_write_
                          "JPEG holds at most %ld texels a side; write PNG or TIFF",
                          JPEG_MAX_DIMENSION);
     writer w = {stream->task, output, layout, nmti_tag_text_of(opts),
-                (size_t)MOST_BYTES_PER_SAMPLE * layout.channels * (layout.width + DCTSIZE)};
+                (size_t)MAX_BYTES_PER_SAMPLE * layout.channels * (layout.width + DCTSIZE)};
     nmti_step coding = {.run = code_band,
                         .self = &w,
                         .scratch_size = sizeof(encoder) + HEADERS_ROOM + DCTSIZE * w.room_per_row,

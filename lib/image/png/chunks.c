@@ -26,7 +26,7 @@ bool nmti_png_chunk_at(nmti_task *task, nmti_bytes file, size_t offset, nmti_png
         if (!is_letter(chunk->type[i]) || size > INT32_MAX)
             return nmti_fail(task, NMT_ERR_INPUT, "corrupt PNG: no valid chunk at byte %zu",
                              offset);
-    if (chunk->end > file.size)
+    if (size > file.size - offset - NMTI_PNG_CHUNK_OVERHEAD)
         return nmti_fail(task, NMT_ERR_INPUT,
                          "the PNG is cut short (truncated): it ends inside its %s chunk",
                          chunk->type);

@@ -25,15 +25,15 @@
 #define ICC_CURVE_HEAD 12
 #define ICC_FIXED_ONE 65536.0
 
-/* Each of the functions that follow gives the linear light that flat stands for, or NaN. */
+/* Each of the functions that follow gives the linear value of the sample 128, or NaN. */
 
-static double light_of_srgb(void)
+static double linear_by_srgb(void)
 {
     return nmti_undo_gamma(NMT_GAMMA_SRGB_ENCODED, FLAT);
 }
 
 /* ICC.1, curveType: no entry is the identity, one is an exponent, more are a table. */
-static double light_of_table(nmti_bytes tag)
+static double linear_by_table(nmti_bytes tag)
 {
     size_t count = nmti_get_be32(tag.data + 8);
     const uint8_t *entries = tag.data + ICC_CURVE_HEAD;
@@ -48,8 +48,8 @@ static double light_of_table(nmti_bytes tag)
     return (low + (high - low) * (position - (double)before)) / UINT16_MAX;
 }
 
-/* ICC.1, parametricCurveType. Its straight toe ends far below flat. */
-static double light_of_formula(nmti_bytes tag)
+/* ICC.1, parametricCurveType. Its linear segment ends far below 128, so it is ignored. */
+static double linear_by_formula(nmti_bytes tag)
 {
     static const size_t counts[] = {1, 3, 4, 5, 7};
     size_t kind = nmti_get_be16(tag.data + 8);
@@ -61,8 +61,8 @@ static double light_of_formula(nmti_bytes tag)
     return pow(p[1] * FLAT + p[2], p[0]) + (kind == 2 ? p[3] : p[5]);
 }
 
-/* By the green or the grey curve. */
-static double light_of_profile(nmti_bytes profile)
+/* Uses the green or the grey tone curve. */
+static double linear_by_profile(nmti_bytes profile)
 {
     size_t at = ICC_HEADER_SIZE + 4;
     uint32_t count = profile.size < at ? 0 : nmti_get_be32(profile.data + ICC_HEADER_SIZE);
@@ -70,24 +70,24 @@ static double light_of_profile(nmti_bytes profile)
         const uint8_t *entry = profile.data + at;
         size_t offset = nmti_get_be32(entry + 4), size = nmti_get_be32(entry + 8);
         if ((memcmp(entry, "gTRC", 4) != 0 && memcmp(entry, "kTRC", 4) != 0) ||
-            size < ICC_CURVE_HEAD || offset + size > profile.size)
+            size < ICC_CURVE_HEAD || (uint64_t)offset + size > profile.size)
             continue;
         nmti_bytes tag = {profile.data + offset, size};
-        return memcmp(tag.data, "curv", 4) == 0   ? light_of_table(tag)
-               : memcmp(tag.data, "para", 4) == 0 ? light_of_formula(tag)
+        return memcmp(tag.data, "curv", 4) == 0   ? linear_by_table(tag)
+               : memcmp(tag.data, "para", 4) == 0 ? linear_by_formula(tag)
                                                   : NAN;
     }
     return NAN;
 }
 
-static double read_profile(nmti_task *task, nmti_bytes data, char *words, size_t room)
+static double read_profile(nmti_task *task, nmti_bytes data, char *description, size_t room)
 {
     char name[LONGEST_PROFILE_NAME + 1] = "";
     size_t length =
         nmti_length_within((const char *)data.data, NMTI_MIN(data.size, LONGEST_PROFILE_NAME));
     for (size_t i = 0; i < length; i++)
         name[i] = (char)(data.data[i] >= ' ' && data.data[i] <= '~' ? data.data[i] : '?');
-    snprintf(words, room, "the ICC profile '%s'", name);
+    snprintf(description, room, "the ICC profile '%s'", name);
 
     size_t start = length + 2; /* past the name's end and the compression method */
     uint8_t *profile = start < data.size ? nmti_alloc(task, PROFILE_HEAD, 1) : NULL;
@@ -97,26 +97,27 @@ static double read_profile(nmti_task *task, nmti_bytes data, char *words, size_t
     int status = uncompress(profile, &size, data.data + start, data.size - start);
     if (status == Z_MEM_ERROR)
         nmti_out_of_memory(task);
-    return status == Z_OK || status == Z_BUF_ERROR ? light_of_profile((nmti_bytes){profile, size})
+    return status == Z_OK || status == Z_BUF_ERROR ? linear_by_profile((nmti_bytes){profile, size})
                                                    : NAN;
 }
 
-static double read_curve(nmti_task *task, const nmti_png_chunk *chunk, char *words, size_t room)
+static double read_curve(nmti_task *task, const nmti_png_chunk *chunk, char *description,
+                         size_t room)
 {
     nmti_bytes data = chunk->data;
     if (nmti_png_chunk_is(chunk, "iCCP"))
-        return read_profile(task, data, words, room);
+        return read_profile(task, data, description, room);
     if (nmti_png_chunk_is(chunk, "sRGB")) {
-        snprintf(words, room, "sRGB");
-        return light_of_srgb();
+        snprintf(description, room, "sRGB");
+        return linear_by_srgb();
     }
     if (nmti_png_chunk_is(chunk, "cICP")) {
         int transfer = data.data[1];
-        snprintf(words, room, "H.273 primaries %d and transfer %d", data.data[0], transfer);
-        return transfer == CICP_LINEAR ? FLAT : transfer == CICP_SRGB ? light_of_srgb() : NAN;
+        snprintf(description, room, "H.273 primaries %d and transfer %d", data.data[0], transfer);
+        return transfer == CICP_LINEAR ? FLAT : transfer == CICP_SRGB ? linear_by_srgb() : NAN;
     }
     double gamma = (double)nmti_get_be32(data.data) / NMTI_PNG_GAMMA_UNIT;
-    snprintf(words, room, "file gamma %g", gamma);
+    snprintf(description, room, "file gamma %g", gamma);
     return gamma > 0 ? pow(FLAT, 1 / gamma) : NAN;
 }
 
@@ -138,21 +139,21 @@ bool nmti_png_describe_colour(nmti_picture *picture, nmt_png_colour *colour)
     *colour = (nmt_png_colour){.flat_as_linear = FLAT_SAMPLE, .flat_as_srgb = FLAT_SAMPLE};
     snprintf(colour->chunks, sizeof colour->chunks, "%s", picture->metadata.colour_chunks);
 
-    nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE}, ruling = {.type = "none"};
+    nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE}, chosen = {.type = "none"};
     while (chunk.end < png->data_offset) {
         if (!nmti_png_chunk_at(task, picture->file.bytes, chunk.end, &chunk))
             return false;
-        if (precedence(&chunk) > precedence(&ruling))
-            ruling = chunk;
+        if (precedence(&chunk) > precedence(&chosen))
+            chosen = chunk;
     }
-    double light = ruling.data.data
-                       ? read_curve(task, &ruling, colour->declares, sizeof colour->declares)
-                       : NAN;
-    colour->curve_is_known = light >= 0 && light <= 1;
+    double linear = chosen.data.data
+                        ? read_curve(task, &chosen, colour->declares, sizeof colour->declares)
+                        : NAN;
+    colour->curve_is_known = linear >= 0 && linear <= 1;
     if (colour->curve_is_known) {
-        colour->flat_as_linear = (int)lround(UINT8_MAX * light);
+        colour->flat_as_linear = (int)lround(UINT8_MAX * linear);
         colour->flat_as_srgb =
-            (int)lround(UINT8_MAX * nmti_undo_gamma(NMT_GAMMA_SRGB_DECODED, light));
+            (int)lround(UINT8_MAX * nmti_undo_gamma(NMT_GAMMA_SRGB_DECODED, linear));
     }
     return nmti_running(task);
 }

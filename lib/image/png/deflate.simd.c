@@ -10,7 +10,7 @@
 /* Four codes then fit between two flushes. */
 #define LONGEST_CODE 14
 
-/* Counting every literal would take as long as coding it; this many show the statistics. */
+/* Counting every literal would take as long as coding it; a sample of this size is enough. */
 #define LITERALS_WORTH_COUNTING 8192
 
 /* Bit i is set where data[i] repeats data[i - 1]. */
@@ -103,7 +103,7 @@ NMTI_INLINE void put_symbol(nmti_bit_writer *writer, const nmti_huffman_code *co
     nmti_bits_put(writer, code->bits[symbol], code->lengths[symbol]);
 }
 
-/* Joined apart from the writer, so that groups do not wait for each other. */
+/* Combines the codes outside the writer, which shortens the dependency chain. */
 NMTI_INLINE nmti_bit_writer four_literals(const nmti_huffman_code *code, const uint8_t *data)
 {
     nmti_bit_writer group = {0};

@@ -58,8 +58,8 @@ static void count_depths(const uint32_t *keys, unsigned leaves, unsigned longest
     }
 }
 
-/* Cutting depths overfills the code. Each round frees one slot of the last level, by moving the
- * deepest shorter code down a level and pairing it with a longest one. */
+/* Limiting the depths oversubscribes the code. Each round frees one slot of the last level, by
+ * moving the deepest shorter code down a level and pairing it with a longest one. */
 static void restore_kraft_sum(unsigned *at_depth, unsigned longest)
 {
     unsigned slots = 0;
@@ -132,6 +132,12 @@ static length_token next_token(const uint8_t *lengths, unsigned at, unsigned cou
     return (length_token){lengths[at], 0, 0};
 }
 
+static void send_bits(nmti_bit_writer *writer, uint64_t bits, uint8_t count)
+{
+    nmti_bits_put(writer, bits, count);
+    nmti_bits_flush(writer);
+}
+
 void nmti_huffman_begin_block(nmti_bit_writer *writer, const nmti_huffman_code *code)
 {
     /* Two distance codes of one bit: some decoders refuse a lone one. */
@@ -151,15 +157,15 @@ void nmti_huffman_begin_block(nmti_bit_writer *writer, const nmti_huffman_code *
 
     static const uint8_t order[LENGTH_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                   11, 4,  12, 3, 13, 2, 14, 1, 15};
-    nmti_bits_send(writer, 0, 1);                          /* BFINAL */
-    nmti_bits_send(writer, 2, 2);                          /* BTYPE: dynamic codes */
-    nmti_bits_send(writer, NMTI_DEFLATE_SYMBOLS - 257, 5); /* HLIT */
-    nmti_bits_send(writer, 2 - 1, 5);                      /* HDIST */
-    nmti_bits_send(writer, LENGTH_SYMBOLS - 4, 4);         /* HCLEN */
+    send_bits(writer, 0, 1);                          /* BFINAL */
+    send_bits(writer, 2, 2);                          /* BTYPE: dynamic codes */
+    send_bits(writer, NMTI_DEFLATE_SYMBOLS - 257, 5); /* HLIT */
+    send_bits(writer, 2 - 1, 5);                      /* HDIST */
+    send_bits(writer, LENGTH_SYMBOLS - 4, 4);         /* HCLEN */
     for (int i = 0; i < LENGTH_SYMBOLS; i++)
-        nmti_bits_send(writer, length_code.lengths[order[i]], 3);
+        send_bits(writer, length_code.lengths[order[i]], 3);
     for (const length_token *token = tokens; token < tokens + token_count; token++) {
-        nmti_bits_send(writer, length_code.bits[token->symbol], length_code.lengths[token->symbol]);
-        nmti_bits_send(writer, token->extra, token->extra_bits);
+        send_bits(writer, length_code.bits[token->symbol], length_code.lengths[token->symbol]);
+        send_bits(writer, token->extra, token->extra_bits);
     }
 }

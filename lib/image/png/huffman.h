@@ -38,13 +38,7 @@ static inline void nmti_bits_flush(nmti_bit_writer *writer)
     writer->count &= 7;
 }
 
-static inline void nmti_bits_send(nmti_bit_writer *writer, uint64_t bits, uint8_t count)
-{
-    nmti_bits_put(writer, bits, count);
-    nmti_bits_flush(writer);
-}
-
-/* Begins a block, not the last, with this literal code. Its one distance, 1, is sent as a 0 bit. */
+/* Begins a non-final block with this literal code. Its one distance, 1, is sent as a 0 bit. */
 void nmti_huffman_begin_block(nmti_bit_writer *writer, const nmti_huffman_code *code);
 
 #endif

@@ -7,13 +7,13 @@
 
 #include <stdio.h>
 
-typedef struct walk {
+typedef struct parser {
     nmti_picture *picture;
     nmti_png_file *png;
     size_t kept_capacity;
-} walk;
+} parser;
 
-static bool corrupt(const walk *w, const char *cause)
+static bool corrupt(const parser *w, const char *cause)
 {
     return nmti_fail(w->picture->task, NMT_ERR_INPUT, "corrupt PNG: %s", cause);
 }
@@ -26,7 +26,7 @@ static bool depth_fits_type(unsigned depth, unsigned colour_type)
            (depths_of_type[colour_type] & depth);
 }
 
-static bool read_header(walk *w, const nmti_png_chunk *chunk)
+static bool read_header(parser *w, const nmti_png_chunk *chunk)
 {
     if (!nmti_png_chunk_is(chunk, "IHDR") || chunk->data.size != NMTI_PNG_HEADER_SIZE)
         return corrupt(w, "it does not begin with a header (IHDR) chunk");
@@ -43,7 +43,7 @@ static bool read_header(walk *w, const nmti_png_chunk *chunk)
     return nmti_check_size(w->picture->task, width, height);
 }
 
-static bool add_image_data(walk *w, const nmti_png_chunk *chunk)
+static bool add_image_data(parser *w, const nmti_png_chunk *chunk)
 {
     nmti_png_file *png = w->png;
     if (!png->data_offset)
@@ -69,7 +69,7 @@ static bool read_tag(nmti_metadata *metadata, const nmti_png_chunk *chunk)
     return false;
 }
 
-static bool keep_chunk(walk *w, const nmti_png_chunk *chunk)
+static bool keep_chunk(parser *w, const nmti_png_chunk *chunk)
 {
     nmti_metadata *metadata = &w->picture->metadata;
     nmti_bytes *kept = nmti_reserve(w->picture->task, metadata->png_chunks, &w->kept_capacity,
@@ -91,7 +91,7 @@ static void list_colour_chunk(nmti_metadata *metadata, const nmti_png_chunk *chu
                  chunk->type);
 }
 
-static bool read_chunk(walk *w, const nmti_png_chunk *chunk)
+static bool read_chunk(parser *w, const nmti_png_chunk *chunk)
 {
     nmti_metadata *metadata = &w->picture->metadata;
     /* Image data is verified as it is decoded, while it is in the cache anyway. */
@@ -119,7 +119,7 @@ static bool read_chunk(walk *w, const nmti_png_chunk *chunk)
     return true;
 }
 
-static bool settle_layout(walk *w)
+static bool read_layout(parser *w)
 {
     const nmti_png_file *png = w->png;
     nmti_layout *layout = &w->picture->layout;
@@ -131,7 +131,8 @@ static bool settle_layout(walk *w)
     uint32_t channels =
         (png->colour_type & NMTI_PNG_COLOUR ? 3 : 1) + (png->colour_type & NMTI_PNG_ALPHA ? 1 : 0);
     uint64_t texel_bits = png->depth * (png->colour_type & NMTI_PNG_PALETTE ? 1 : channels);
-    if (texel_bits * layout->width * layout->height / 8 > png->data_size * NMTI_MOST_DEFLATE_RATIO)
+    if (texel_bits * layout->width * layout->height / 8 >
+        (uint64_t)png->data_size * NMTI_MAX_DEFLATE_RATIO)
         return nmti_fail(w->picture->task, NMT_ERR_INPUT,
                          "corrupt PNG: the header claims %ux%u, more than its %zu bytes of image "
                          "data can hold",
@@ -143,7 +144,7 @@ static bool settle_layout(walk *w)
 bool nmti_png_open(nmti_picture *picture)
 {
     nmti_bytes file = picture->file.bytes;
-    walk w = {.picture = picture, .png = NMTI_NEW(picture->task, nmti_png_file)};
+    parser w = {.picture = picture, .png = NMTI_NEW(picture->task, nmti_png_file)};
     picture->decoder = w.png;
     if (!w.png)
         return false;
@@ -157,5 +158,5 @@ bool nmti_png_open(nmti_picture *picture)
             return false;
         nmti_input_evict_behind(&picture->file, &evicted, chunk.end);
     } while (!nmti_png_chunk_is(&chunk, "IEND"));
-    return settle_layout(&w);
+    return read_layout(&w);
 }

@@ -10,9 +10,9 @@ NMTI_INLINE u8x32 nmti_predict_average(u8x32 a, u8x32 b)
     return ~u8x32_mean(~a, ~b);
 }
 
-/* Paeth, arranged so that `a`, for which a decoder waits, comes in last. With d = b - c >= 0, the
- * predictor is `c` for c - 2d < a < c - d/2, `b` from there to a < b, and otherwise `a`.
- * Complementing all three covers d < 0. */
+/* Paeth, arranged so that `a`, which is on the decoder's critical path, is used last. With d = b -
+ * c >= 0, the predictor is `c` for c - 2d < a < c - d/2, `b` from there to a < b, and otherwise
+ * `a`. Complementing all three covers d < 0. */
 NMTI_INLINE u8x32 nmti_predict_paeth(u8x32 a, u8x32 b, u8x32 c)
 {
     u8x32 rising = (u8x32)u8x32_equal(u8x32_max(b, c), b);

@@ -28,7 +28,7 @@ static void on_warning(png_structp png, png_const_charp message)
     (void)png, (void)message;
 }
 
-/* So that a failure is not blamed on the file. */
+/* Records a failed allocation before libpng reports it as a corrupt file. */
 static png_voidp allocate(png_structp png, png_alloc_size_t size)
 {
     void *memory = malloc(size);
@@ -54,7 +54,7 @@ static void destroy(void *self)
     png_destroy_read_struct(&r->png, &r->info, NULL);
 }
 
-/* libpng would turn an index past the palette into black without a word, so we look them up. */
+/* libpng would turn an index past the palette into black with no error, so we look them up. */
 static void read_palette(reader *r)
 {
     png_colorp colours = NULL;
@@ -104,7 +104,7 @@ static bool read_headers(reader *r)
     png_set_read_fn(r->png, r, read_bytes);
     png_set_keep_unknown_chunks(r->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(r->png, r->info);
-    /* From here on, what libpng calls benign is a wrong checksum or a false size. */
+    /* From here on, what libpng calls benign is a wrong checksum or a wrong size. */
     png_set_benign_errors(r->png, 0);
     if (png_get_color_type(r->png, r->info) == PNG_COLOR_TYPE_PALETTE)
         read_palette(r);
@@ -150,7 +150,9 @@ bool nmti_png_read_expanded(nmti_picture *picture, nmti_stream *stream)
     r->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, r, on_error, on_warning, task,
                                       allocate, NULL);
     r->info = r->png ? png_create_info_struct(r->png) : NULL;
-    if (!r->info || !read_headers(r))
+    if (!r->info)
+        return nmti_fail(task, NMT_ERR_INTERNAL, "libpng could not start");
+    if (!read_headers(r))
         return false;
 
     nmti_step step = {.run = read_band, .finish = read_end, .self = r, .ordered = true};

@@ -102,7 +102,7 @@ static bool inflate_band(void *self, const nmti_band *in, nmti_band *out, void *
         return corrupt(r, "there is less image data than the header claims");
     for (uint32_t row = 0; row < in->rows; row++)
         if (filtered[row * (r->row_size + 1)] >= NMTI_FILTER_COUNT)
-            return corrupt(r, "a row has an unknown filter type, or the header's size is false");
+            return corrupt(r, "a row has an unknown filter type, or the header's size is wrong");
     return true;
 }
 

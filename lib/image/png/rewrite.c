@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Bytes are written while their checksum has left them in the cache. */
+/* Small enough to stay in the cache between the checksum and the write. */
 #define PIECE ((size_t)256 << 10)
 
 #define LAST_RENDERING_INTENT 3
@@ -26,7 +26,7 @@ typedef struct rewriter {
     size_t copied, evicted; /* the input before `copied` is dealt with */
 } rewriter;
 
-static bool is_asked_for(nmti_png_edit edit, const nmti_png_chunk *chunk)
+static bool is_requested(nmti_png_edit edit, const nmti_png_chunk *chunk)
 {
     nmti_bytes data = chunk->data;
     if (edit.gamma)
@@ -45,14 +45,14 @@ static bool plan(rewriter *r, nmti_picture *picture, nmti_png_edit edit)
 {
     *r = (rewriter){.picture = picture, .png = picture->decoder, .edit = edit};
     nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE};
-    bool in_time = true; /* colour chunks must come before the palette and the image data */
+    bool before_data = true; /* colour chunks must come before the palette and the image data */
     size_t evicted = 0;
     while (*picture->metadata.colour_chunks && strcmp(chunk.type, "IEND") != 0) {
         size_t next = chunk.offset == r->png->data_offset ? r->png->data_end : chunk.end;
         if (!nmti_png_chunk_at(picture->task, picture->file.bytes, next, &chunk))
             return false;
-        in_time = in_time && !nmti_png_chunk_is(&chunk, "PLTE IDAT");
-        if (in_time && !r->kept_offset && is_asked_for(edit, &chunk))
+        before_data = before_data && !nmti_png_chunk_is(&chunk, "PLTE IDAT");
+        if (before_data && !r->kept_offset && is_requested(edit, &chunk))
             r->kept_offset = chunk.offset;
         else
             r->drops_chunks |= nmti_png_chunk_is(&chunk, NMTI_PNG_COLOUR_CHUNKS);
@@ -70,7 +70,7 @@ bool nmti_png_edit_changes(nmti_picture *picture, nmti_png_edit edit, bool *chan
     return true;
 }
 
-/* Copies the input up to `end`, then passes over it up to `resume`. */
+/* Copies the input up to `end`, then skips to `resume`. */
 static bool copy_until(rewriter *r, size_t end, size_t resume)
 {
     const nmti_input *file = &r->picture->file;
@@ -81,7 +81,7 @@ static bool copy_until(rewriter *r, size_t end, size_t resume)
     return ok && nmti_running(r->picture->task);
 }
 
-/* Small chunks gather, so that a million of them do not take a million writes. */
+/* Small chunks are written together, to save system calls. */
 static bool keep_until(rewriter *r, size_t end)
 {
     return end - r->copied < PIECE || copy_until(r, end, end);
@@ -110,7 +110,7 @@ static bool keep_image_data(rewriter *r, const nmti_png_chunk *chunk)
     return nmti_png_chunk_verify_crc(r->picture->task, chunk, crc);
 }
 
-static bool encodes_anew(const rewriter *r)
+static bool reencodes(const rewriter *r)
 {
     return r->edit.baked && !(r->png->colour_type & NMTI_PNG_PALETTE);
 }
@@ -118,7 +118,7 @@ static bool encodes_anew(const rewriter *r)
 /* The curve can make other colours equal to the transparent one, so that becomes true alpha. */
 static bool gains_alpha(const rewriter *r)
 {
-    return encodes_anew(r) && r->png->has_transparency;
+    return reencodes(r) && r->png->has_transparency;
 }
 
 static bool check_encodable(const rewriter *r)
@@ -147,7 +147,7 @@ static bool write_header(rewriter *r, const nmti_png_chunk *chunk)
     uint8_t header[NMTI_PNG_HEADER_SIZE], gamma[sizeof r->edit.gamma];
     const uint8_t perceptual_intent = 0;
     memcpy(header, chunk->data.data, sizeof header);
-    if (encodes_anew(r))
+    if (reencodes(r))
         header[HEADER_INTERLACE] = 0;
     if (gains_alpha(r))
         header[HEADER_COLOUR_TYPE] |= NMTI_PNG_ALPHA;
@@ -169,7 +169,7 @@ static bool write_palette(rewriter *r, const nmti_png_chunk *chunk)
     return replace(r, chunk, palette);
 }
 
-/* Stands for the whole run of chunks that `chunk` begins. Decoding verifies them. */
+/* Replaces all the IDAT chunks, of which `chunk` is the first. Decoding verifies them. */
 static bool write_image_data(rewriter *r, nmti_png_chunk *chunk)
 {
     nmti_stream stream;
@@ -179,16 +179,15 @@ static bool write_image_data(rewriter *r, nmti_png_chunk *chunk)
            nmti_png_write_data(&stream, r->output, false);
 }
 
-static bool pass_on(rewriter *r, nmti_png_chunk *chunk)
+static bool rewrite_chunk(rewriter *r, nmti_png_chunk *chunk)
 {
     if (nmti_png_chunk_is(chunk, "IDAT"))
-        return r->output && encodes_anew(r) ? write_image_data(r, chunk)
-                                            : keep_image_data(r, chunk);
+        return r->output && reencodes(r) ? write_image_data(r, chunk) : keep_image_data(r, chunk);
     if (!r->output)
         return keep_until(r, chunk->end);
     if (nmti_png_chunk_is(chunk, "IHDR"))
         return write_header(r, chunk);
-    if (nmti_png_chunk_is(chunk, "PLTE") && r->edit.baked && !encodes_anew(r))
+    if (nmti_png_chunk_is(chunk, "PLTE") && r->edit.baked && !reencodes(r))
         return write_palette(r, chunk);
     if ((nmti_png_chunk_is(chunk, NMTI_PNG_COLOUR_CHUNKS) && chunk->offset != r->kept_offset) ||
         (nmti_png_chunk_is(chunk, "tRNS sBIT") && gains_alpha(r)))
@@ -199,13 +198,14 @@ static bool pass_on(rewriter *r, nmti_png_chunk *chunk)
 bool nmti_png_rewrite(nmti_picture *picture, nmti_png_edit edit, nmti_output *output)
 {
     rewriter r;
-    if (!plan(&r, picture, edit) || (output && encodes_anew(&r) && !check_encodable(&r)))
+    if (!plan(&r, picture, edit) || (output && reencodes(&r) && !check_encodable(&r)))
         return false;
     r.output = output;
     nmti_bytes file = picture->file.bytes;
     nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE};
     do {
-        if (!nmti_png_chunk_at(picture->task, file, chunk.end, &chunk) || !pass_on(&r, &chunk))
+        if (!nmti_png_chunk_at(picture->task, file, chunk.end, &chunk) ||
+            !rewrite_chunk(&r, &chunk))
             return false;
     } while (!nmti_png_chunk_is(&chunk, "IEND"));
     return copy_until(&r, file.size, file.size);

@@ -1,5 +1,5 @@
 /* A filtered byte depends on the texel to its left, so one row cannot fill a vector. Eight rows are
- * undone together instead, each in a 32-bit lane, and each one block behind the row above it.
+ * unfiltered together instead, each in a 32-bit lane, and each one block behind the row above it.
  *
  * A block is four lanes' worth of a row: four texels of up to 4 bytes, or two wider texels, each
  * split in two. */
@@ -50,10 +50,10 @@ NMTI_INLINE wavefront begin_wavefront(const uint8_t *const in[ROWS])
     return (wavefront){(u8x32)a, (u8x32)b, (u8x32)c, (u8x32)averages, {{0}}, {{0}}};
 }
 
-/* Undoes one block of each row. `lag` is how many lanes' worth a texel takes. */
-NMTI_INLINE void undo_blocks(const blocks *shape, wavefront *w, int lag, bool all_paeth,
-                             const uint8_t *const in[ROWS], const uint8_t *top,
-                             uint8_t *const out[ROWS], ptrdiff_t at)
+/* Unfilters one block of each row. `lag` is how many lanes' worth a texel takes. */
+NMTI_INLINE void unfilter_blocks(const blocks *shape, wavefront *w, int lag, bool all_paeth,
+                                 const uint8_t *const in[ROWS], const uint8_t *top,
+                                 uint8_t *const out[ROWS], ptrdiff_t at)
 {
     u32x8 x[4];
 #pragma GCC unroll 4
@@ -92,9 +92,9 @@ NMTI_INLINE void undo_blocks(const blocks *shape, wavefront *w, int lag, bool al
 }
 
 /* Where the wavefront enters and leaves the rows, blocks go through a buffer. Zeros before a row's
- * start are undone to zeros, which is what the filters expect there. */
-static void undo_edge(const blocks *shape, wavefront *w, int lag, const uint8_t *const in[ROWS],
-                      const uint8_t *top, uint8_t *const out[ROWS], ptrdiff_t at)
+ * start unfilter to zeros, which is what the filters expect there. */
+static void unfilter_edge(const blocks *shape, wavefront *w, int lag, const uint8_t *const in[ROWS],
+                          const uint8_t *top, uint8_t *const out[ROWS], ptrdiff_t at)
 {
     static const uint8_t zeros[LOAD_SIZE];
     uint8_t buffers[ROWS][LOAD_SIZE];
@@ -107,9 +107,9 @@ static void undo_edge(const blocks *shape, wavefront *w, int lag, const uint8_t 
     }
     top = at < shape->row_size ? top + at : zeros;
     if (lag == 1)
-        undo_blocks(shape, w, 1, false, from, top, to, 0);
+        unfilter_blocks(shape, w, 1, false, from, top, to, 0);
     else
-        undo_blocks(shape, w, 2, false, from, top, to, 0);
+        unfilter_blocks(shape, w, 2, false, from, top, to, 0);
     for (int row = 0; row < ROWS; row++) {
         ptrdiff_t start = at - row * shape->size;
         if (start >= 0 && start + LOAD_SIZE <= shape->row_size)
@@ -120,9 +120,9 @@ static void undo_edge(const blocks *shape, wavefront *w, int lag, const uint8_t 
 }
 
 /* Returns where it stopped. */
-NMTI_INLINE ptrdiff_t undo_middle(blocks shape, wavefront *state, int lag, bool all_paeth,
-                                  const uint8_t *const in[ROWS], const uint8_t *top,
-                                  uint8_t *const out[ROWS], ptrdiff_t start)
+NMTI_INLINE ptrdiff_t unfilter_middle(blocks shape, wavefront *state, int lag, bool all_paeth,
+                                      const uint8_t *const in[ROWS], const uint8_t *top,
+                                      uint8_t *const out[ROWS], ptrdiff_t start)
 {
     const uint8_t *from[ROWS];
     uint8_t *to[ROWS];
@@ -133,27 +133,27 @@ NMTI_INLINE ptrdiff_t undo_middle(blocks shape, wavefront *state, int lag, bool 
     wavefront w = *state;
     ptrdiff_t at = 0;
     for (; start + at + LOAD_SIZE <= shape.row_size; at += shape.size)
-        undo_blocks(&shape, &w, lag, all_paeth, from, top + start, to, at);
+        unfilter_blocks(&shape, &w, lag, all_paeth, from, top + start, to, at);
     *state = w;
     return start + at;
 }
 
-static void undo_rows(const blocks *shape, int lag, const uint8_t *const in[ROWS],
-                      const uint8_t *top, uint8_t *const out[ROWS])
+static void unfilter_rows(const blocks *shape, int lag, const uint8_t *const in[ROWS],
+                          const uint8_t *top, uint8_t *const out[ROWS])
 {
     wavefront w = begin_wavefront(in);
     bool all_paeth = i8x32_bits((i8x32)w.uses_c) == UINT32_MAX;
     ptrdiff_t skew = (ROWS - 1) * shape->size, at = 0;
     for (; at < skew; at += shape->size)
-        undo_edge(shape, &w, lag, in, top, out, at);
+        unfilter_edge(shape, &w, lag, in, top, out, at);
     if (lag == 1)
-        at = all_paeth ? undo_middle(*shape, &w, 1, true, in, top, out, at)
-                       : undo_middle(*shape, &w, 1, false, in, top, out, at);
+        at = all_paeth ? unfilter_middle(*shape, &w, 1, true, in, top, out, at)
+                       : unfilter_middle(*shape, &w, 1, false, in, top, out, at);
     else
-        at = all_paeth ? undo_middle(*shape, &w, 2, true, in, top, out, at)
-                       : undo_middle(*shape, &w, 2, false, in, top, out, at);
+        at = all_paeth ? unfilter_middle(*shape, &w, 2, true, in, top, out, at)
+                       : unfilter_middle(*shape, &w, 2, false, in, top, out, at);
     for (; at < shape->row_size + skew; at += shape->size)
-        undo_edge(shape, &w, lag, in, top, out, at);
+        unfilter_edge(shape, &w, lag, in, top, out, at);
 }
 
 void NMTI_KERNEL(nmti_png_unfilter)(nmti_layout layout, const uint8_t *filtered,
@@ -168,7 +168,7 @@ void NMTI_KERNEL(nmti_png_unfilter)(nmti_layout layout, const uint8_t *filtered,
             in[i] = filtered + (real ? first + i : first) * (shape.row_size + 1) + 1;
             out[i] = real ? nmti_band_row(band, first + i) : spare;
         }
-        undo_rows(&shape, nmti_texel_size(layout) > 4 ? 2 : 1, in, above, out);
+        unfilter_rows(&shape, nmti_texel_size(layout) > 4 ? 2 : 1, in, above, out);
         above = out[ROWS - 1];
     }
 }

@@ -1,4 +1,4 @@
-/* Bands are filtered and deflated side by side, each into an IDAT chunk of its own. */
+/* Bands are filtered and deflated in parallel, each into an IDAT chunk of its own. */
 #include "base/endian.h"
 #include "image/png/chunks.h"
 #include "image/png/codec.h"
@@ -61,7 +61,7 @@ static bool write_headers(nmti_output *output, nmti_layout layout, const nmti_wr
     return ok && write_tags(output, opts);
 }
 
-/* The one thing that a band needs from the band before it. */
+/* Gives each band the last row of the band above it, which the filters need. */
 static bool exchange_rows(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     writer *w = self;
@@ -130,11 +130,12 @@ static bool write_fast(writer *w, nmti_stream *stream)
 static bool write_smallest(writer *w, nmti_stream *stream)
 {
     nmti_task *task = stream->task;
+    if (!(w->all_filtered = nmti_alloc(task, w->row_size + 1, w->layout.height)))
+        return false;
     size_t size = (w->row_size + 1) * w->layout.height;
     size_t bound = libdeflate_zlib_compress_bound(NULL, size);
     uint8_t *data = nmti_alloc(task, bound, 1);
-    w->all_filtered = nmti_alloc(task, size, 1);
-    if (!data || !w->all_filtered || !nmti_stream_run(stream))
+    if (!data || !nmti_stream_run(stream))
         return false;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(BEST_LEVEL);
     if (!compressor)

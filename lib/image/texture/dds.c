@@ -62,7 +62,7 @@ static const nmti_texel_format *texels_of_masks(nmti_task *task, const nmti_dds_
         valid = valid && field_of_mask(masks[c], bits, &texels->fields[c]);
     if (!valid) {
         nmti_fail(task, NMT_ERR_INPUT,
-                  "DDS with a palette, YUV or false channel masks " CANNOT_READ);
+                  "DDS with a palette, YUV or invalid channel masks " CANNOT_READ);
         return NULL;
     }
     const nmti_texel_format *ours = nmti_texels_of_codec(NMT_CODEC_RAW, NMT_U8);
@@ -127,12 +127,13 @@ static bool find_levels(nmti_picture *picture, const nmti_dds_header *header)
     nmti_input rest = picture->file;
     size_t at = nmti_dds_header_size(header), room = (rest.bytes.size - at) / faces / layers;
     for (uint32_t level = 0; level < texture->levels; level++) {
-        size_t size = nmti_level_size(texture, level), count = nmti_mip_side(slices, level);
-        if (size > room / count)
+        size_t count = nmti_mip_side(slices, level);
+        if (nmti_level_size(texture, level) > room / count)
             return nmti_fail(picture->task, NMT_ERR_INPUT,
-                             "the DDS file is cut short, or its header is false: %zu bytes cannot "
+                             "the DDS file is cut short, or its header is wrong: %zu bytes cannot "
                              "hold mip level %u of %ux%u",
                              rest.bytes.size, level, texture->width, texture->height);
+        size_t size = (size_t)nmti_level_size(texture, level);
         file->stored[level].bytes = (nmti_input){{rest.bytes.data + at, size}, rest.mapped};
         at += size * count;
         room -= size * count;
@@ -144,7 +145,7 @@ static bool find_levels(nmti_picture *picture, const nmti_dds_header *header)
 static bool has_padded_rows(const nmti_dds_header *header, nmti_texture texture, size_t file_size)
 {
     texture.rows_padded = true;
-    size_t size = nmti_dds_header_size(header);
+    uint64_t size = nmti_dds_header_size(header);
     for (uint32_t level = 0; level < texture.levels; level++)
         size += nmti_level_size(&texture, level);
     return header->pitch == nmti_level_row_size(&texture, 0) && size == file_size;

@@ -1,4 +1,4 @@
-/* The DX10 header is written only where the old one cannot say the format, as fewer read it. */
+/* The DX10 header is written only for formats that need it, because fewer programs read it. */
 #include "image/texture/dds.h"
 #include "image/texture/writer.h"
 
@@ -49,7 +49,7 @@ static bool write_header(nmti_texture_writer *writer)
                  (blocks ? NMTI_DDSD_LINEARSIZE : NMTI_DDSD_PITCH),
         .height = texture->height,
         .width = texture->width,
-        .pitch = (uint32_t)(blocks ? nmti_level_size : nmti_level_row_size)(texture, 0),
+        .pitch = (uint32_t)(blocks ? nmti_level_size(texture, 0) : nmti_level_row_size(texture, 0)),
         .levels = texture->levels,
         .caps = NMTI_DDSCAPS_TEXTURE |
                 (texture->levels > 1 ? NMTI_DDSCAPS_COMPLEX | NMTI_DDSCAPS_MIPMAP : 0),

@@ -25,9 +25,9 @@ static bool find_part(const nmti_picture *picture, uint64_t at, uint64_t size, n
     nmti_bytes file = picture->file.bytes;
     if (at > file.size || size > file.size - at)
         return nmti_fail(picture->task, NMT_ERR_INPUT,
-                         "the KTX2 file is cut short, or its header is false: it has %zu bytes",
+                         "the KTX2 file is cut short, or its header is wrong: it has %zu bytes",
                          file.size);
-    *part = (nmti_bytes){file.data + at, size};
+    *part = (nmti_bytes){file.data + at, (size_t)size};
     return true;
 }
 
@@ -120,18 +120,18 @@ static bool find_level(nmti_picture *picture, const nmti_ktx2_header *header, ui
     if (!find_part(picture, entry.at, entry.size, &part))
         return false;
 
-    bool deflated = header->scheme == NMTI_KTX2_ZSTD;
-    uint64_t size = deflated ? entry.inflated_size : entry.size;
+    bool compressed = header->scheme == NMTI_KTX2_ZSTD;
+    uint64_t size = compressed ? entry.uncompressed_size : entry.size;
     double images =
         (double)nmti_mip_side(header->depth, level) * NMTI_MAX(header->layers, 1) * header->faces;
     if (!size || (double)size != images * (double)nmti_level_size(&file->texture, level))
         return corrupt(picture, "the size of a mip level does not fit the image's");
-    if (deflated && size / ZSTD_BEST_RATIO > part.size)
+    if (compressed && size / ZSTD_BEST_RATIO > part.size)
         return corrupt(picture, "the header claims more texels than its data can hold");
-    if (deflated && ZSTD_isError(ZSTD_findFrameCompressedSize(part.data, part.size)))
+    if (compressed && ZSTD_isError(ZSTD_findFrameCompressedSize(part.data, part.size)))
         return corrupt(picture, "the Zstandard data of a mip level is damaged");
     file->stored[level].bytes = (nmti_input){part, picture->file.mapped};
-    file->stored[level].inflated_size = deflated ? size : 0;
+    file->stored[level].uncompressed_size = compressed ? size : 0;
     return true;
 }
 

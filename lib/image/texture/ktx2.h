@@ -21,7 +21,7 @@ typedef struct nmti_ktx2_header {
 
 /* One for each level follows the header. */
 typedef struct nmti_ktx2_level {
-    uint64_t at, size, inflated_size;
+    uint64_t at, size, uncompressed_size;
 } nmti_ktx2_level;
 
 _Static_assert(sizeof(nmti_ktx2_header) == 80, "as in the file");

@@ -1,5 +1,5 @@
-/* Levels lie in the file from the smallest, so they wait in memory, deflated. Each is a single
- * Zstandard frame, since some loaders stop after one. */
+/* The file stores the smallest level first, so compressed levels are kept in memory until the end.
+ * Each is a single Zstandard frame, since some loaders stop after one. */
 #include "base/endian.h"
 #include "image/half.h"
 #include "image/tag.h"
@@ -7,6 +7,7 @@
 #include "image/texture/writer.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define FAST_LEVEL 1
 #define BEST_LEVEL 17
@@ -28,10 +29,10 @@ enum {
     SAMPLE_FLOAT = 0x80,
 };
 
-typedef struct deflater {
+typedef struct compressor {
     ZSTD_CCtx *zstd;
-    ZSTD_outBuffer levels[NMTI_MOST_LEVELS];
-} deflater;
+    ZSTD_outBuffer levels[NMTI_MAX_MIP_LEVELS];
+} compressor;
 
 typedef struct head {
     uint8_t bytes[HEAD_CAPACITY];
@@ -40,7 +41,10 @@ typedef struct head {
 
 static bool zstd_succeeded(nmti_task *task, size_t result)
 {
-    return !ZSTD_isError(result) || nmti_out_of_memory(task);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return nmti_out_of_memory(task);
+    return !ZSTD_isError(result) ||
+           nmti_fail(task, NMT_ERR_INTERNAL, "Zstandard failed: %s", ZSTD_getErrorName(result));
 }
 
 static void free_context(void *context)
@@ -50,7 +54,7 @@ static void free_context(void *context)
 
 static bool begin(nmti_texture_writer *writer)
 {
-    deflater *d = writer->state = NMTI_NEW(writer->task, deflater);
+    compressor *d = writer->state = NMTI_NEW(writer->task, compressor);
     if (!d)
         return false;
     d->zstd = ZSTD_createCCtx();
@@ -64,12 +68,12 @@ static bool begin(nmti_texture_writer *writer)
 
 static bool append(nmti_texture_writer *writer, nmti_bytes bytes, bool ends_level)
 {
-    deflater *d = writer->state;
+    compressor *d = writer->state;
     ZSTD_outBuffer *out = &d->levels[writer->level];
     if (writer->written == 0) {
-        size_t size = nmti_level_size(&writer->texture, writer->level);
-        out->size = ZSTD_compressBound(size);
-        out->dst = nmti_alloc(writer->task, out->size, 1);
+        uint64_t size = nmti_level_size(&writer->texture, writer->level);
+        uint64_t bound = size > SIZE_MAX / 2 ? UINT64_MAX : ZSTD_compressBound((size_t)size);
+        *out = (ZSTD_outBuffer){nmti_alloc(writer->task, bound, 1), (size_t)bound, 0};
         if (!out->dst)
             return false;
         ZSTD_CCtx_setPledgedSrcSize(d->zstd, size);
@@ -111,7 +115,7 @@ static void put_descriptor(head *h, const nmti_texel_format *texels)
     put_word(h, DESCRIPTOR_VERSION | size << 16);
     put_word(h, (bc3 ? MODEL_BC3 : blocks ? MODEL_BC5 : MODEL_RGBSDA) | TRANSFER_LINEAR << 16);
     put_word(h, last_texel | last_texel << 8);
-    put_word(h, texels->size); /* bytes in the first plane, once inflated */
+    put_word(h, texels->size); /* bytes in the first plane, once decompressed */
     put_word(h, 0);
     /* BC3 has alpha first. */
     for (uint32_t i = 0; i < samples; i++)
@@ -141,7 +145,7 @@ static void put_pairs(head *h, const nmti_texture *texture)
 static bool finish(nmti_texture_writer *writer)
 {
     const nmti_texture *texture = &writer->texture;
-    const deflater *d = writer->state;
+    const compressor *d = writer->state;
     nmti_ktx2_header header = {
         .vulkan = texture->texels->vulkan[0],
         .type_size = (uint32_t)nmti_sample_size(nmti_texels_sample_type(texture->texels)),
@@ -164,7 +168,7 @@ static bool finish(nmti_texture_writer *writer)
     for (uint32_t level = texture->levels; level-- > 0; at += d->levels[level].pos) {
         nmti_ktx2_level entry = {at, d->levels[level].pos, nmti_level_size(texture, level)};
         memcpy(h.bytes + sizeof header + level * sizeof entry, &entry, sizeof entry);
-        if (!nmti_write_at(writer->output, at, d->levels[level].dst, entry.size))
+        if (!nmti_write_at(writer->output, at, d->levels[level].dst, d->levels[level].pos))
             return false;
     }
     return nmti_write_at(writer->output, 0, h.bytes, h.size);

@@ -1,6 +1,6 @@
 /* The first level of a texture as a stream. Any band can be decoded without the others. */
+#include "codec/decode.h"
 #include "image/samples.h"
-#include "image/texture/decode.h"
 #include "image/texture/texture.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ static uint32_t field_value(uint64_t texel, nmti_bit_field field, bool is_signed
     return (uint32_t)((double)value * top / (double)largest + 0.5);
 }
 
-static void spread_fields(const reader *r, const uint8_t *stored, uint8_t *out, uint32_t rows)
+static void unpack_fields(const reader *r, const uint8_t *stored, uint8_t *out, uint32_t rows)
 {
     (void)rows;
     nmti_texel_format texels = *r->texture->texels;
@@ -124,7 +124,7 @@ bool nmti_texture_read(nmti_picture *picture, nmti_stream *stream)
     reader *r = level ? NMTI_NEW(picture->task, reader) : NULL;
     if (!r)
         return false;
-    *r = (reader){texture, level, picture->layout, spread_fields};
+    *r = (reader){texture, level, picture->layout, unpack_fields};
     r->layout.channels = 4;
     r->layout.type = nmti_texels_sample_type(texels);
 

@@ -1,8 +1,8 @@
 #include "image/texture/texture.h"
 
 #include "base/endian.h"
+#include "codec/decode.h"
 #include "image/half.h"
-#include "image/texture/decode.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -23,13 +23,14 @@ const nmti_input *nmti_texture_level(const nmti_picture *picture, uint32_t level
 {
     nmti_texture_file *file = picture->decoder;
     nmti_input *stored = &file->stored[level].bytes;
-    size_t size = file->stored[level].inflated_size;
+    uint64_t size = file->stored[level].uncompressed_size;
     if (!size)
         return stored;
-    uint8_t *inflated = nmti_alloc(picture->task, size, 1);
-    if (!inflated)
+    uint8_t *uncompressed = nmti_alloc(picture->task, size, 1);
+    if (!uncompressed)
         return NULL;
-    size_t result = ZSTD_decompress(inflated, size, stored->bytes.data, stored->bytes.size);
+    size_t result =
+        ZSTD_decompress(uncompressed, (size_t)size, stored->bytes.data, stored->bytes.size);
     if (result != size) {
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
             nmti_out_of_memory(picture->task);
@@ -40,8 +41,8 @@ const nmti_input *nmti_texture_level(const nmti_picture *picture, uint32_t level
         return NULL;
     }
     nmti_input_evict(stored, 0, stored->bytes.size);
-    *stored = (nmti_input){.bytes = {inflated, size}};
-    file->stored[level].inflated_size = 0;
+    *stored = (nmti_input){.bytes = {uncompressed, (size_t)size}};
+    file->stored[level].uncompressed_size = 0;
     return stored;
 }
 
@@ -70,7 +71,7 @@ static bool floats_are_signed(const uint8_t *floats, size_t size, nmt_sample typ
     return low_votes > 0;
 }
 
-/* For the two formats whose headers leave something unsaid. */
+/* The header does not say whether BC1 uses alpha, or whether float X and Y are signed. */
 static bool inspect_texels(nmti_picture *picture, bool two_channels)
 {
     nmti_texture_file *file = picture->decoder;
@@ -79,11 +80,11 @@ static bool inspect_texels(nmti_picture *picture, bool two_channels)
     if (!may_be_opaque && !(storage == NMTI_FLOATS && two_channels))
         return true;
     const nmti_input *level = nmti_texture_level(picture, 0);
-    size_t size = nmti_level_size(&file->texture, 0);
+    size_t size = (size_t)nmti_level_size(&file->texture, 0);
     if (!level)
         return false;
     if (may_be_opaque)
-        picture->layout.channels = nmti_bc1_has_holes(level->bytes.data, size) ? 4 : 3;
+        picture->layout.channels = nmti_bc1_has_transparency(level->bytes.data, size) ? 4 : 3;
     else
         file->signed_pairs = floats_are_signed(level->bytes.data, size, picture->layout.type);
     if (file->signed_pairs)

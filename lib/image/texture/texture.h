@@ -2,11 +2,11 @@
 #ifndef NMTI_IMAGE_TEXTURE_TEXTURE_H
 #define NMTI_IMAGE_TEXTURE_TEXTURE_H
 
+#include "codec/texel_format.h"
 #include "image/format.h"
-#include "image/texture/texel_format.h"
 
-#define NMTI_MOST_LEVELS 17
-_Static_assert(NMT_MAX_SIDE >> (NMTI_MOST_LEVELS - 1) == 1, "a full chain must fit");
+#define NMTI_MAX_MIP_LEVELS 17
+_Static_assert(NMT_MAX_SIDE >> (NMTI_MAX_MIP_LEVELS - 1) == 1, "a full chain must fit");
 
 /* What raw texels can be. */
 #define NMTI_TEXTURE_SAMPLE_TYPES                                                    \
@@ -40,9 +40,9 @@ static inline size_t nmti_level_row_size(const nmti_texture *texture, uint32_t l
     return texture->rows_padded ? (size + 3) / 4 * 4 : size;
 }
 
-static inline size_t nmti_level_size(const nmti_texture *texture, uint32_t level)
+static inline uint64_t nmti_level_size(const nmti_texture *texture, uint32_t level)
 {
-    return nmti_level_row_size(texture, level) *
+    return (uint64_t)nmti_level_row_size(texture, level) *
            nmti_texels_units(texture->texels, nmti_mip_side(texture->height, level));
 }
 
@@ -50,9 +50,9 @@ static inline size_t nmti_level_size(const nmti_texture *texture, uint32_t level
 typedef struct nmti_texture_file {
     nmti_texture texture;
     struct {
-        nmti_input bytes;     /* begins with the level, once it is inflated */
-        size_t inflated_size; /* 0 if the bytes are not a Zstandard frame */
-    } stored[NMTI_MOST_LEVELS];
+        nmti_input bytes;           /* begins with the level, once it is decompressed */
+        uint64_t uncompressed_size; /* 0 if the bytes are not a Zstandard frame */
+    } stored[NMTI_MAX_MIP_LEVELS];
     bool signed_pairs; /* float X and Y in -1..1, which are read packed, as signed integers are */
 } nmti_texture_file;
 

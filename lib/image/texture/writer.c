@@ -1,9 +1,9 @@
 #include "image/texture/writer.h"
 
 #include "base/axes.h"
-#include "image/texture/encode.h"
+#include "codec/encode.h"
 
-/* Stays in the cache between being turned and being written. */
+/* Small enough to stay in the cache between flipping and writing. */
 #define COPY_PIECE ((size_t)256 << 10)
 
 bool nmti_texture_begin(nmti_texture_writer *writer)
@@ -37,7 +37,7 @@ static bool encode_band(void *self, const nmti_band *in, nmti_band *out, void *s
         const float *rows[NMTI_BLOCK_SIDE];
         for (uint32_t row = 0; row < NMTI_BLOCK_SIDE; row++)
             rows[row] = (const float *)nmti_band_row(in, NMTI_MIN(top + row, in->rows - 1));
-        e->encode(e->texels, rows, e->width, blocks);
+        e->encode(e->texels, rows, e->width, nmti_plane_pitch(e->width), blocks);
     }
     return true;
 }
@@ -69,18 +69,18 @@ bool nmti_texture_encode_level(nmti_texture_writer *writer, nmti_stream *stream)
 
 bool nmti_texture_copy_level(nmti_texture_writer *writer, const nmti_picture *source, nmt_axes axes)
 {
-    size_t size = nmti_level_size(&writer->texture, writer->level), evicted = 0;
+    size_t size = (size_t)nmti_level_size(&writer->texture, writer->level), evicted = 0;
     const nmti_input *stored = nmti_texture_level(source, writer->level);
-    uint8_t *turned = stored ? nmti_alloc(writer->task, NMTI_MIN(size, COPY_PIECE), 1) : NULL;
-    bool ok = turned, turns = !nmti_axes_equal(axes, NMTI_AXES_IDENTITY);
+    uint8_t *flipped = stored ? nmti_alloc(writer->task, NMTI_MIN(size, COPY_PIECE), 1) : NULL;
+    bool ok = flipped, flips = !nmti_axes_equal(axes, NMTI_AXES_IDENTITY);
     for (size_t at = 0; ok && at < size; at += COPY_PIECE) {
         size_t piece = NMTI_MIN(size - at, COPY_PIECE);
-        if (turns)
-            nmti_turn_blocks(writer->texture.texels, axes, stored->bytes.data + at, turned, piece);
-        ok = append(writer, turns ? turned : stored->bytes.data + at, piece);
+        if (flips)
+            nmti_turn_blocks(writer->texture.texels, axes, stored->bytes.data + at, flipped, piece);
+        ok = append(writer, flips ? flipped : stored->bytes.data + at, piece);
         nmti_input_evict_behind(stored, &evicted, at);
     }
-    nmti_free(writer->task, turned);
+    nmti_free(writer->task, flipped);
     return ok;
 }
 

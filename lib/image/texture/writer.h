@@ -13,9 +13,9 @@ typedef struct nmti_texture_writer {
 
     /* These start as zero. */
     const struct nmti_container *container;
-    void *state;    /* the container's own */
-    uint32_t level; /* the one being written */
-    size_t written; /* bytes of it */
+    void *state;      /* the container's own */
+    uint32_t level;   /* the one being written */
+    uint64_t written; /* bytes of it */
 } nmti_texture_writer;
 
 bool nmti_texture_begin(nmti_texture_writer *writer);

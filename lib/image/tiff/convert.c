@@ -1,4 +1,5 @@
-/* The samples that TIFF has and pictures lack: odd depths, signed, doubles, palettes, negatives. */
+/* Converts the less common TIFF samples: odd depths, signed, doubles, palettes and inverted grey.
+ */
 #include "base/endian.h"
 #include "image/half.h"
 #include "image/tiff/codec.h"

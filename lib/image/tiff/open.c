@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#define MOST_PAGES_CHECKED 1024
-#define MOST_SAMPLES 64
+#define MAX_PAGES_CHECKED 1024
+#define MAX_SAMPLES 64
 
 static bool unreadable(nmti_task *task, const char *what)
 {
@@ -42,7 +42,7 @@ static void read_fields(TIFF *tiff, nmti_tiff_file *file)
         file->chunk_height = NMTI_MIN(file->chunk_height, file->stored.height);
 }
 
-static bool settle_type(nmti_task *task, nmti_tiff_file *file)
+static bool choose_type(nmti_task *task, nmti_tiff_file *file)
 {
     unsigned bits = file->bits;
     bool whole = bits == 8 || bits == 16 || bits == 32;
@@ -61,7 +61,7 @@ static bool settle_type(nmti_task *task, nmti_tiff_file *file)
     return true;
 }
 
-/* Entries have 16 bits, but nearly always stand for 8. */
+/* Entries have 16 bits, but nearly always hold 8-bit values. */
 static bool read_palette(nmti_task *task, TIFF *tiff, nmti_tiff_file *file)
 {
     if (file->samples != 1 || file->bits > 16 || file->sample_format != SAMPLEFORMAT_UINT ||
@@ -77,11 +77,11 @@ static bool read_palette(nmti_task *task, TIFF *tiff, nmti_tiff_file *file)
     return true;
 }
 
-static bool settle_channels(nmti_picture *picture, TIFF *tiff, nmti_tiff_file *file)
+static bool choose_channels(nmti_picture *picture, TIFF *tiff, nmti_tiff_file *file)
 {
     nmti_task *task = picture->task;
     file->stored.channels = NMTI_MIN(file->samples, 4);
-    if (file->samples > MOST_SAMPLES)
+    if (file->samples > MAX_SAMPLES)
         return unreadable(task, "so many channels");
     if (file->samples > file->stored.channels)
         picture->metadata.unread = "extra channels";
@@ -105,7 +105,7 @@ static bool settle_channels(nmti_picture *picture, TIFF *tiff, nmti_tiff_file *f
     }
 }
 
-static bool check_claims(nmti_picture *picture, const nmti_tiff_file *file)
+static bool check_header(nmti_picture *picture, const nmti_tiff_file *file)
 {
     nmti_layout stored = file->stored;
     if (!TIFFIsCODECConfigured(file->compression))
@@ -115,10 +115,10 @@ static bool check_claims(nmti_picture *picture, const nmti_tiff_file *file)
     if (!nmti_tile_is_plausible(stored, file->chunk_width, file->chunk_height))
         return nmti_tiff_corrupt(picture->task, "its tiles are far larger than the image");
     size_t ratio = file->compression == COMPRESSION_NONE            ? 1
-                   : file->compression == COMPRESSION_ADOBE_DEFLATE ? NMTI_MOST_DEFLATE_RATIO
-                                                                    : NMTI_MOST_RATIO;
-    size_t texels = (size_t)NMTI_MAX(stored.width, file->chunk_width) *
-                    NMTI_MAX(stored.height, file->chunk_height);
+                   : file->compression == COMPRESSION_ADOBE_DEFLATE ? NMTI_MAX_DEFLATE_RATIO
+                                                                    : NMTI_MAX_RATIO;
+    uint64_t texels = (uint64_t)NMTI_MAX(stored.width, file->chunk_width) *
+                      NMTI_MAX(stored.height, file->chunk_height);
     return texels * file->samples * file->bits / 8 / ratio <= picture->file.bytes.size ||
            nmti_fail(picture->task, NMT_ERR_INPUT,
                      "corrupt TIFF: it is cut short, or too small to hold %ux%u texels",
@@ -141,7 +141,7 @@ static bool check_chunks(const nmti_tiff_handle *h)
 static bool check_later_pages(nmti_picture *picture)
 {
     const nmti_tiff_handle *h = nmti_tiff_open_input(picture, NMTI_TIFF_HEADERS);
-    for (int page = 1; h && page < MOST_PAGES_CHECKED && TIFFReadDirectory(h->tiff); page++) {
+    for (int page = 1; h && page < MAX_PAGES_CHECKED && TIFFReadDirectory(h->tiff); page++) {
         uint32_t kind = 0;
         const char *texture;
         TIFFGetField(h->tiff, TIFFTAG_SUBFILETYPE, &kind);
@@ -163,8 +163,8 @@ bool nmti_tiff_open(nmti_picture *picture)
         return false;
     read_fields(h->tiff, file);
     if (!nmti_check_size(task, file->stored.width, file->stored.height) ||
-        !settle_type(task, file) || !settle_channels(picture, h->tiff, file) ||
-        !check_claims(picture, file) || !check_chunks(h))
+        !choose_type(task, file) || !choose_channels(picture, h->tiff, file) ||
+        !check_header(picture, file) || !check_chunks(h))
         return false;
     nmti_picture_orient(picture, file->stored, file->orientation);
     picture->metadata.lossy = file->compression == COMPRESSION_JPEG;

@@ -1,5 +1,5 @@
-/* Strips and tiles stand alone, so each thread decodes those of its own band. Strips too large for
- * a band are decoded in order, a row at a time. */
+/* Strips and tiles are independent, so each thread decodes those of its own band. Strips too large
+ * for a band are decoded in order, a row at a time. */
 #include "image/planes.h"
 #include "image/strips.h"
 #include "image/tiff/codec.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define LARGEST_STRIP_TEXELS ((size_t)1 << 20)
-#define MOST_PLANES 4
+#define MAX_PLANES 4
 
 typedef struct reader {
     nmti_picture *picture;
@@ -16,7 +16,7 @@ typedef struct reader {
     bool converts, inflates;
     /* Scratch holds a thread's handle, then for each plane a chunk and a converted row. */
     size_t line_size, chunk_room, plane_room;
-    nmti_tiff_handle *row_handles[MOST_PLANES];
+    nmti_tiff_handle *row_handles[MAX_PLANES];
     nmti_interleave_fn *interleave;
     nmti_accumulate_fn *accumulate;
 } reader;
@@ -76,7 +76,8 @@ static void undo_predictor(const reader *r, uint8_t *line, uint8_t *spare)
     memcpy(line + r->line_size, after, sizeof after);
 }
 
-/* False where libtiff must try: it also knows the odd strips of some writers. */
+/* False, with no error, if libtiff should decode it: it accepts the faulty strips of some writers.
+ */
 static bool inflate_chunk(const reader *r, nmti_bytes packed, size_t lines, uint8_t *to)
 {
     if (!r->inflates || !nmti_inflate_strip(packed, to, lines * r->line_size))
@@ -89,8 +90,8 @@ static bool inflate_chunk(const reader *r, nmti_bytes packed, size_t lines, uint
 static bool decode_chunk(const reader *r, TIFF *tiff, uint32_t index, size_t lines, uint8_t *to)
 {
     const nmti_input *input = &r->picture->file;
-    size_t offset = TIFFGetStrileOffset(tiff, index);
-    nmti_bytes packed = {input->bytes.data + offset, TIFFGetStrileByteCount(tiff, index)};
+    size_t offset = (size_t)TIFFGetStrileOffset(tiff, index);
+    nmti_bytes packed = {input->bytes.data + offset, (size_t)TIFFGetStrileByteCount(tiff, index)};
     tmsize_t size = (tmsize_t)(lines * r->line_size);
     return inflate_chunk(r, packed, lines, to) ||
            (r->file->tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, to, size) ==
@@ -108,10 +109,10 @@ static void evict_band(const reader *r, TIFF *tiff, const nmti_band *band)
 {
     for (unsigned p = 0; p < r->planes; p++) {
         uint32_t last = chunk_at(r, tiff, r->file->stored.width - 1, band->y + band->rows - 1, p);
-        size_t from = TIFFGetStrileOffset(tiff, chunk_at(r, tiff, 0, band->y, p));
-        size_t to = TIFFGetStrileOffset(tiff, last) + TIFFGetStrileByteCount(tiff, last);
+        uint64_t from = TIFFGetStrileOffset(tiff, chunk_at(r, tiff, 0, band->y, p));
+        uint64_t to = TIFFGetStrileOffset(tiff, last) + TIFFGetStrileByteCount(tiff, last);
         if (from < to)
-            nmti_input_evict(&r->picture->file, from, to - from);
+            nmti_input_evict(&r->picture->file, (size_t)from, (size_t)(to - from));
     }
 }
 
@@ -183,6 +184,8 @@ static bool plan(reader *r, bool by_rows)
     r->converts = nmti_tiff_needs_converting(file);
     r->inflates = can_inflate(r, tiff);
     r->line_size = (samples * file->bits + 7) / 8;
+    if (!by_rows && (uint64_t)r->line_size * file->chunk_height > SIZE_MAX / (2 * MAX_PLANES))
+        return nmti_fail(r->picture->task, NMT_ERR_LIMIT, "the TIFF's tiles are too large");
     r->chunk_room =
         (r->line_size * (by_rows ? 1 : file->chunk_height) / NMTI_SLACK + 2) * NMTI_SLACK;
     r->plane_room = r->chunk_room + samples * sizeof(double);

@@ -16,6 +16,12 @@ typedef struct writer {
     nmti_difference_fn *difference;
 } writer;
 
+/* libtiff has usually recorded a better reason already. */
+static bool fail_to_write(nmti_task *task)
+{
+    return nmti_fail(task, NMT_ERR_INTERNAL, "libtiff could not write the file");
+}
+
 static bool set_fields(const writer *w, const nmti_write_opts *opts)
 {
     TIFF *tiff = w->handle->tiff;
@@ -69,7 +75,8 @@ static bool append(void *self, uint32_t y, nmti_bytes strip)
         return nmti_fail(w->handle->task, NMT_ERR_LIMIT,
                          "TIFF holds at most 4 GB; write PNG or EXR");
     return TIFFWriteRawStrip(w->handle->tiff, y / w->strip_rows, (void *)strip.data,
-                             (tmsize_t)strip.size) > 0;
+                             (tmsize_t)strip.size) > 0 ||
+           fail_to_write(w->handle->task);
 }
 
 bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
@@ -87,5 +94,5 @@ bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_
                             .append = append};
     return (w.handle && set_fields(&w, opts) && nmti_stream_write_strips(stream, &sink) &&
             TIFFWriteDirectory(w.handle->tiff)) ||
-           nmti_out_of_memory(stream->task);
+           fail_to_write(stream->task);
 }

@@ -1,4 +1,4 @@
-#include "image/texture/texel_format.h"
+#include "codec/texel_format.h"
 
 #define CODE NMTI_FOURCC
 
@@ -10,7 +10,7 @@
 #define ALPHA_THEN_COLOUR {{64, 64}, {64, 64}, {64, 64}, {0, 64}}
 #define WHOLE(bits) {{0, bits}, {0, bits}, {0, bits}, {0, bits}}
 
-/* Numbers stand where Direct3D 9 had no four letters for a format. */
+/* A format without a FourCC is listed by its Direct3D 9 number. */
 static const nmti_texel_format formats[] = {
     {"BC1", NMTI_BC1, 8, false, WHOLE(64), {CODE('D', 'X', 'T', '1')}, {71, 72, 70}, {133, 134}},
     {"BC1", NMTI_BC1, 8, false, {{0, 64}, {0, 64}, {0, 64}}, {0}, {0}, {131, 132}},

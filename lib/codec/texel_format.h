@@ -1,8 +1,8 @@
-/* The ways in which GPU textures store texels, and what DDS and KTX2 call them. */
-#ifndef NMTI_IMAGE_TEXTURE_TEXEL_FORMAT_H
-#define NMTI_IMAGE_TEXTURE_TEXEL_FORMAT_H
+/* The ways in which GPU textures store texels, and their codes in DDS and KTX2. */
+#ifndef NMTI_CODEC_TEXEL_FORMAT_H
+#define NMTI_CODEC_TEXEL_FORMAT_H
 
-#include "image/image.h"
+#include "base/task.h"
 
 #define NMTI_BLOCK_SIDE 4
 #define NMTI_BLOCK_TEXELS 16
@@ -21,7 +21,7 @@ typedef enum nmti_storage {
     NMTI_BC7,
 } nmti_storage;
 
-/* Where a channel lies in a little-endian texel or block. No bits: there is no such channel. */
+/* Where a channel lies in a little-endian texel or block. `bits` is 0 for a missing one. */
 typedef struct nmti_bit_field {
     uint8_t shift, bits;
 } nmti_bit_field;

@@ -1,5 +1,5 @@
 /* BC1 to BC5, which are made of two kinds of half block: a colour, and a single channel. */
-#include "image/texture/decode.h"
+#include "codec/decode.h"
 
 #include "base/cpu.h"
 #include "base/endian.h"
@@ -13,7 +13,7 @@ static bool has_three_colours(const uint8_t *block)
     return nmti_get_le16(block) <= nmti_get_le16(block + 2);
 }
 
-bool nmti_bc1_has_holes(const uint8_t *blocks, size_t size)
+bool nmti_bc1_has_transparency(const uint8_t *blocks, size_t size)
 {
     for (size_t at = 0; at < size; at += NMTI_HALF_BLOCK) {
         uint32_t indices = nmti_get_le32(blocks + at + 4);

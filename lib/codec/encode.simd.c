@@ -1,6 +1,6 @@
 /* Each channel of a block is a ramp of evenly spaced values between two integer endpoints. Many
  * blocks are fitted at once, one in each lane, and all try the same candidates: no branches. */
-#include "image/texture/encode.h"
+#include "codec/encode.h"
 
 #include "base/endian.h"
 
@@ -17,7 +17,7 @@
 #define FULL_RED 0xf800u
 
 /* Keeps a flat block from dividing by zero. */
-#define TINY 1e-3f
+#define EPSILON 1e-3f
 
 typedef struct ramp {
     float low, high, steps;
@@ -26,7 +26,7 @@ typedef struct ramp {
 /* One channel of a run of blocks, in units of the endpoints: 0..`top`. */
 typedef struct search {
     _Alignas(64) float values[NMTI_BLOCK_TEXELS][LANES];
-    float least[LANES], most[LANES], sum[LANES];
+    float min[LANES], max[LANES], sum[LANES];
     float low[LANES], high[LANES], error[LANES]; /* the best so far */
     float next_low[LANES], next_high[LANES];     /* the candidate */
     float top, steps;
@@ -81,32 +81,32 @@ static void load_run(search *s, const float *const rows[], size_t start, size_t 
     }
     NMTI_INDEPENDENT
     for (size_t i = 0; i < LANES; i++) {
-        float least = top, most = 0, sum = 0;
+        float min = top, max = 0, sum = 0;
 #pragma GCC unroll 16
         for (int t = 0; t < NMTI_BLOCK_TEXELS; t++) {
             float value = s->values[t][i];
-            least = NMTI_MIN(least, value), most = NMTI_MAX(most, value), sum += value;
+            min = NMTI_MIN(min, value), max = NMTI_MAX(max, value), sum += value;
         }
-        s->least[i] = least, s->most[i] = most, s->sum[i] = sum, s->error[i] = INFINITY;
+        s->min[i] = min, s->max[i] = max, s->sum[i] = sum, s->error[i] = INFINITY;
         s->low[i] = s->high[i] = 0;
     }
 }
 
-/* Keeps the candidate wherever it is the best so far. Misses are not squared, as the aim is the
- * least mean angle. */
+/* Keeps the candidate wherever it is the best so far. Errors are not squared, because the aim is
+ * the least mean angle. */
 static void try_candidate(search *s)
 {
     float top = s->top, steps = s->steps;
     NMTI_INDEPENDENT
     for (size_t i = 0; i < LANES; i++) {
         ramp r = valid_ramp(s->next_low[i], s->next_high[i], steps, top);
-        float misses[2] = {0, 0};
+        float errors[2] = {0, 0};
 #pragma GCC unroll 16
         for (int t = 0; t < NMTI_BLOCK_TEXELS; t++) {
             float position = position_on(r, s->values[t][i]);
-            misses[t % 2] += fabsf(position - nearest_step(r, position));
+            errors[t % 2] += fabsf(position - nearest_step(r, position));
         }
-        float error = (misses[0] + misses[1]) * (r.high - r.low);
+        float error = (errors[0] + errors[1]) * (r.high - r.low);
         bool better = error < s->error[i];
         s->low[i] = better ? r.low : s->low[i];
         s->high[i] = better ? r.high : s->high[i];
@@ -121,8 +121,8 @@ static void propose_fit(search *s, float low_inset, float high_inset)
     float steps = s->steps;
     NMTI_INDEPENDENT
     for (size_t i = 0; i < LANES; i++) {
-        float step = (s->most[i] - s->least[i]) * (1 / steps);
-        ramp r = {s->least[i] + low_inset * step, s->most[i] - high_inset * step + TINY, steps};
+        float step = (s->max[i] - s->min[i]) * (1 / steps);
+        ramp r = {s->min[i] + low_inset * step, s->max[i] - high_inset * step + EPSILON, steps};
         float sum = 0, squares = 0, products = 0, mean = s->sum[i] / NMTI_BLOCK_TEXELS;
 #pragma GCC unroll 16
         for (int t = 0; t < NMTI_BLOCK_TEXELS; t++) {
@@ -130,21 +130,22 @@ static void propose_fit(search *s, float low_inset, float high_inset)
             sum += k, squares += k * k, products += k * (s->values[t][i] - mean);
         }
         float mean_step = sum / NMTI_BLOCK_TEXELS;
-        float slope = products / (squares - sum * mean_step + TINY);
+        float slope = products / (squares - sum * mean_step + EPSILON);
         s->next_low[i] = mean - slope * mean_step;
         s->next_high[i] = s->next_low[i] + slope * steps;
     }
 }
 
-/* Proposes endpoints that enclose the block. Where that puts the steps one level apart, they hold
- * 8-bit samples exactly, in every decoder. A block flatter than one level gets finer steps. */
-static void propose_enclosure(search *s)
+/* Proposes the minimum and maximum of the block as endpoints. Where that puts the steps one level
+ * apart, they hold 8-bit samples exactly, in every decoder. A block flatter than one level gets
+ * finer steps. */
+static void propose_min_max(search *s)
 {
     float top = s->top, steps = s->steps;
     NMTI_INDEPENDENT
     for (size_t i = 0; i < LANES; i++) {
-        float low = rounded(s->least[i]), high = rounded(s->most[i]);
-        bool flat = s->most[i] - s->least[i] < 0.5f;
+        float low = rounded(s->min[i]), high = rounded(s->max[i]);
+        bool flat = s->max[i] - s->min[i] < 0.5f;
         s->next_low[i] =
             flat ? rounded(s->sum[i] / NMTI_BLOCK_TEXELS - 0.5f) : NMTI_MIN(low, top - steps);
         s->next_high[i] = flat ? s->next_low[i] + 1 : NMTI_MAX(high, s->next_low[i] + steps);
@@ -163,20 +164,21 @@ static void propose_neighbour(search *s, float low_by, float high_by)
 static void fit_ramps(search *s)
 {
     static const float insets[][2] = {{0.35f, 0}, {0, 0.35f}};
-    static const float nudges[][2] = {{1, 0}, {0, -1}};
-    propose_enclosure(s);
+    static const float offsets[][2] = {{1, 0}, {0, -1}};
+    propose_min_max(s);
     try_candidate(s);
     for (size_t i = 0; i < NMTI_COUNT(insets); i++) {
         propose_fit(s, insets[i][0], insets[i][1]);
         try_candidate(s);
     }
-    for (size_t i = 0; i < NMTI_COUNT(nudges); i++) {
-        propose_neighbour(s, nudges[i][0], nudges[i][1]);
+    for (size_t i = 0; i < NMTI_COUNT(offsets); i++) {
+        propose_neighbour(s, offsets[i][0], offsets[i][1]);
         try_candidate(s);
     }
 }
 
-/* Index 0 is the high endpoint, 1 the low, and the rest run down between. A word holds eight. */
+/* Index 0 is the high endpoint, 1 the low, and the rest descend between them. Each word holds eight
+ * indices. */
 NMTI_INLINE void find_indices(const search *s, int steps, int bits, uint32_t words[2][LANES])
 {
     NMTI_INDEPENDENT
@@ -221,7 +223,7 @@ static void store_green(const search *s, size_t blocks, uint8_t *out)
 
 void NMTI_KERNEL(nmti_encode_blocks)(const nmti_texel_format *texels,
                                      const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
-                                     uint8_t *blocks)
+                                     size_t pitch, uint8_t *blocks)
 {
     search s;
     for (size_t x = 0; x < width; x += RUN_TEXELS) {
@@ -231,7 +233,7 @@ void NMTI_KERNEL(nmti_encode_blocks)(const nmti_texel_format *texels,
             uint8_t *out = blocks + x / NMTI_BLOCK_SIDE * texels->size + plane * NMTI_HALF_BLOCK;
             s.top = green ? GREEN_TOP : UINT8_MAX - texels->is_signed;
             s.steps = green ? GREEN_STEPS : CHANNEL_STEPS;
-            load_run(&s, rows, plane * nmti_plane_pitch(width) + x, count);
+            load_run(&s, rows, plane * pitch + x, count);
             fit_ramps(&s);
             if (green)
                 store_green(&s, nmti_texels_units(texels, count), out);

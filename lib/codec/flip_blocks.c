@@ -1,6 +1,6 @@
 #include "base/axes.h"
 #include "base/endian.h"
-#include "image/texture/encode.h"
+#include "codec/encode.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,8 @@ static uint64_t inverted_channel(uint64_t half, bool is_signed)
     if (!is_signed)
         return indices << 16 | (uint64_t)(UINT8_MAX - first) << 8 | (uint64_t)(UINT8_MAX - last);
 
-    /* -128 also means -1. Beside -127 it makes eight equal values, which +127 twice would not. */
+    /* -128 also means -1. With -127 it gives eight equal values, but its inverse, +127 twice, would
+     * select the six-value mode. */
     if (first == -INT8_MAX && last == INT8_MIN)
         indices = 0;
     uint8_t new_first = (uint8_t)NMTI_MIN(-last, INT8_MAX);

@@ -1,12 +1,12 @@
 #include "base/cpu.h"
 #include "base/endian.h"
-#include "image/texture/decode.h"
+#include "codec/decode.h"
 
-#define MOST_SUBSETS 3
+#define MAX_SUBSETS 3
 #define PARTITIONS 64
 #define FULL_WEIGHT 64
 
-/* Each count but `subsets` is of bits. */
+/* Every field but `subsets` is a number of bits. The low bits are the specification's P-bits. */
 typedef struct mode {
     uint8_t subsets, partition, rotation, index_choice, colour, alpha;
     uint8_t endpoint_low_bits, subset_low_bits, index, second_index;
@@ -55,7 +55,7 @@ static const uint16_t anchors_of[2][PARTITIONS] = {
      0x8009, 0x8041, 0x8041, 0x8101, 0x8009, 0x8009, 0x8021, 0x8021, 0x8021, 0x8101, 0x8021,
      0x8401, 0x8021, 0x8401, 0x8101, 0xa001, 0x8009, 0x9001, 0x8009, 0x0109}};
 
-/* By the bits in an index. */
+/* Interpolation weights, by the number of bits in an index. */
 static const uint8_t weights_of[5][16] = {
     [2] = {0, 21, 43, 64},
     [3] = {0, 9, 18, 27, 37, 46, 55, 64},
@@ -66,12 +66,16 @@ typedef uint64_t wide_texel;
 #define EACH_CHANNEL 0x0001000100010001u
 #define ALPHA_CHANNEL 0xffff000000000000u
 
-__extension__ typedef unsigned __int128 block_bits;
+typedef struct block_bits {
+    uint64_t low, high;
+} block_bits;
 
+/* Removes the lowest `count` bits, fewer than 64. */
 NMTI_INLINE uint64_t take(block_bits *bits, uint32_t count)
 {
-    uint64_t taken = (uint64_t)*bits & (((uint64_t)1 << count) - 1);
-    *bits >>= count;
+    uint64_t taken = bits->low & (((uint64_t)1 << count) - 1);
+    if (count)
+        *bits = (block_bits){bits->low >> count | bits->high << (64 - count), bits->high >> count};
     return taken;
 }
 
@@ -131,7 +135,7 @@ NMTI_INLINE void decode_in_mode(uint32_t number, block_bits bits, nmti_rgba8 *te
     uint32_t subsets = m.subsets > 1 ? subsets_of[m.subsets - 2][partition] : 0;
     uint32_t anchors = m.subsets > 1 ? anchors_of[m.subsets - 2][partition] : 1;
 
-    wide_texel endpoints[2 * MOST_SUBSETS];
+    wide_texel endpoints[2 * MAX_SUBSETS];
     uint8_t weights[2][NMTI_BLOCK_TEXELS];
     read_endpoints(m, &bits, endpoints);
     read_weights(&bits, m.index, m.subsets, anchors, weights[0]);
@@ -148,7 +152,7 @@ NMTI_INLINE void decode_in_mode(uint32_t number, block_bits bits, nmti_rgba8 *te
 
 void nmti_decode_bc7(const uint8_t *block, nmti_rgba8 texels[NMTI_BLOCK_TEXELS])
 {
-    block_bits bits = (block_bits)nmti_get_le64(block + 8) << 64 | nmti_get_le64(block);
+    block_bits bits = {nmti_get_le64(block), nmti_get_le64(block + 8)};
     /* Unrolled, so that each mode's widths are constants. */
 #pragma GCC unroll 8
     for (uint32_t number = 0; number < NMTI_COUNT(modes); number++)

@@ -1,17 +1,17 @@
-/* Makes BC5 and DXT5nm blocks, and turns the vectors in finished ones. */
-#ifndef NMTI_IMAGE_TEXTURE_ENCODE_H
-#define NMTI_IMAGE_TEXTURE_ENCODE_H
+/* Makes BC5 and DXT5nm blocks, and flips or swaps X and Y in existing ones. */
+#ifndef NMTI_CODEC_ENCODE_H
+#define NMTI_CODEC_ENCODE_H
 
 #include "base/cpu.h"
-#include "image/texture/texel_format.h"
+#include "codec/texel_format.h"
 
-/* Encodes one row of blocks from four planar rows, whose first two planes are X and Y in -1..1. */
+/* Encodes one row of blocks from four rows of X in -1..1. Y lies `pitch` floats after X. */
 typedef void nmti_encode_blocks_fn(const nmti_texel_format *texels,
                                    const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
-                                   uint8_t *blocks);
+                                   size_t pitch, uint8_t *blocks);
 NMTI_DECLARE_KERNEL(nmti_encode_blocks);
 
-/* Whether nmti_turn_blocks() can apply these axes. DXT5nm holds X and Y too differently to swap. */
+/* Whether nmti_turn_blocks() can apply these axes. DXT5nm cannot swap X and Y. */
 bool nmti_can_turn_blocks(const nmti_texel_format *texels, nmt_axes axes);
 
 /* Applies the axes to `size` bytes of blocks, with no loss. */
