@@ -51,8 +51,8 @@ bool nmti_stream_compare(nmti_stream *stream, nmti_comparison *comparison)
            (!comparison->wants_products || nmti_stream_add(stream, adding));
 }
 
-/* The sum of cosines is linear in the axis map, so nine sums serve all 48. Of equals, the earlier
- * map comes first, and so the identity before any. */
+/* The sum of cosines is linear in the axis map, so nine sums are enough for all 48. In a tie the
+ * earlier map comes first, so the identity beats any other. */
 void nmti_rank_axes(const nmti_comparison *comparison, uint64_t texels, nmt_axes_fit *ranking)
 {
     double cosines[NMTI_AXES_COUNT];

@@ -14,7 +14,7 @@ typedef struct nmti_comparison {
     /* Planar, and all of one size. For angles the two are vectors; for distances they have the
      * same channels. `mask` may be NULL. */
     nmti_side *first, *second, *mask;
-    nmti_mat3 turn_first; /* for angles; after background is recognised */
+    nmti_mat3 turn_first; /* for angles; applied after the test for background */
 
     /* If asked for: [i][j] is the sum of second[i] * first[j] over the compared unit vectors. */
     bool wants_products;

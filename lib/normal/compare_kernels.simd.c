@@ -7,9 +7,6 @@
 /* Past this, the square of a cross product would overflow. */
 #define LARGEST_SQUARED_LENGTH 1e18f
 
-/* A longer vector is a signed one that was not normalised, wherever it points. */
-#define SQUARED_LENGTH_OF_BLACK 3.001f
-
 /* Floats are summed in short runs, and the runs in doubles. */
 #define RUN 128
 
@@ -38,9 +35,8 @@ NMTI_INLINE float degrees_between(nmti_vec3 a, nmti_vec3 b)
 
 NMTI_INLINE bool has_direction(nmti_vec3 v)
 {
-    float squared = nmti_dot(v, v);
-    return (!nmti_is_background(v.x, v.y, v.z) | (squared > SQUARED_LENGTH_OF_BLACK)) &
-           (squared < LARGEST_SQUARED_LENGTH);
+    bool small_enough = nmti_dot(v, v) < LARGEST_SQUARED_LENGTH;
+    return small_enough & !nmti_is_background(v.x, v.y, v.z);
 }
 
 NMTI_INLINE nmti_vec3 vector_at(nmti_vectors row, size_t i)

@@ -1,9 +1,8 @@
 #include "normal/geometry.h"
 
 #include "image/orientation.h"
+#include "normal/filter_kernels.h"
 #include "normal/held_map.h"
-#include "normal/resample_kernels.h"
-#include "normal/vector_kernels.h"
 
 /* The same move of the image, as texels and as `gl` vectors make it. */
 typedef struct move {
@@ -43,27 +42,22 @@ bool nmti_map_resize(nmti_map *map, uint32_t width, uint32_t height)
     if (width == map->stream.layout.width && height == map->stream.layout.height)
         return true;
     nmti_held_map held;
-    return nmti_map_hold(map, &held) &&
-           nmti_map_resample(map, &held, width, height, nmti_image_tiling(&held.image)) &&
-           nmti_map_normalize_unturned(map);
+    if (!nmti_map_hold(map, &held))
+        return false;
+    nmti_resampling how = nmti_held_map_resampling(&held);
+    return nmti_stream_resampled(&map->stream, map->stream.task, &how, width, height) &&
+           nmti_map_normalize(map);
 }
-
-typedef struct blending {
-    nmti_held_map detail;
-    nmt_axes detail_axes;
-} blending;
 
 static bool blend_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out;
-    const blending *b = self;
-    uint32_t width = b->detail.image.layout.width;
-    nmti_turn_vectors_fn *turn = NMTI_CHOOSE(nmti_turn_vectors);
+    const nmti_held_map *held = self;
+    uint32_t width = held->image.layout.width;
     nmti_blend_detail_fn *blend = NMTI_CHOOSE(nmti_blend_detail);
     for (uint32_t row = 0; row < in->rows; row++) {
         nmti_vectors detail = nmti_vectors_at(scratch, width, in->y + row);
-        nmti_held_map_load(&b->detail, detail.row, scratch, nmti_plane_pitch(width));
-        turn(&b->detail_axes, detail);
+        nmti_held_map_read(held, 0, detail);
         blend(nmti_vectors_at(nmti_band_row(in, row), width, detail.row), detail);
     }
     return true;
@@ -73,22 +67,16 @@ bool nmti_map_add_detail(nmti_map *map, nmti_map *detail)
 {
     nmti_task *task = map->stream.task;
     nmti_layout layout = map->stream.layout;
-    blending *b = NMTI_NEW(task, blending);
-    if (!b)
+    nmti_held_map *held = NMTI_NEW(task, nmti_held_map);
+    if (!held)
         return false;
-    if (!nmti_map_resize(detail, layout.width, layout.height) || !nmti_map_hold(detail, &b->detail))
+    if (!nmti_map_resize(detail, layout.width, layout.height) || !nmti_map_hold(detail, held))
         return detail->origin && nmti_blame(task, detail->origin->path);
 
-    /* Turning both maps about Z turns their blend, so such axes can go on waiting. */
-    nmt_axes waiting = nmti_axes_keep_z(map->pending) ? map->pending : NMTI_AXES_IDENTITY;
-    map->pending = nmti_axes_then(map->pending, nmti_axes_inverse(waiting));
-    b->detail_axes = nmti_axes_then(detail->pending, nmti_axes_inverse(waiting));
-    if (!nmti_map_decode(map))
-        return false;
-    map->pending = waiting;
     map->edited = true;
-    layout = nmti_planar_layout(layout.width, 1, b->detail.image.layout.channels + 1);
-    return nmti_stream_add(
-        &map->stream,
-        (nmti_step){.run = blend_band, .self = b, .scratch_size = nmti_row_size(layout)});
+    size_t scratch_size = nmti_row_size(nmti_planar_layout(layout.width, 1, NMTI_HELD_MAP_PLANES));
+    return nmti_map_decode(map) &&
+           nmti_stream_add(
+               &map->stream,
+               (nmti_step){.run = blend_band, .self = held, .scratch_size = scratch_size});
 }

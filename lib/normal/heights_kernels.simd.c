@@ -3,7 +3,7 @@
 #include "base/simd.h"
 #include "image/half.h"
 
-/* As good as vertical, and still finite when squared. */
+/* A slope that is vertical in effect, and still finite when squared. */
 #define STEEPEST 1e18f
 
 NMTI_INLINE float height_or_hole(float sample, float base)
@@ -98,7 +98,7 @@ static float difference_among_holes(float first, float middle, float last)
     return isnan(first) ? 2 * (middle - last) : isnan(last) ? 2 * (first - middle) : first - last;
 }
 
-static void mend_around_holes(nmti_stencil k, float *const rows[3], nmti_vectors out)
+static void redo_around_holes(nmti_stencil k, float *const rows[3], nmti_vectors out)
 {
     const float *above = rows[0], *here = rows[1], *below = rows[2];
     float weight = 2 * k.side + k.middle;
@@ -120,7 +120,7 @@ void NMTI_KERNEL(nmti_normals_of_row)(nmti_stencil stencil, float *const rows[3]
 {
     sum_differences(stencil, rows, out);
     if (stencil.has_holes)
-        mend_around_holes(stencil, rows, out);
+        redo_around_holes(stencil, rows, out);
     NMTI_INDEPENDENT
     for (size_t i = 0; i < out.width; i++) {
         float x = limited(out.x[i] * stencil.gain), y = limited(out.y[i] * stencil.gain);

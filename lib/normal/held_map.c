@@ -1,41 +1,29 @@
 #include "normal/held_map.h"
 
-#include "normal/resample.h"
+#include "base/simd.h"
+#include "normal/filter_kernels.h"
+#include "normal/tiling.h"
+#include "normal/vector_kernels.h"
 
-static bool pack_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
-{
-    (void)out, (void)scratch;
-    const nmti_image *image = self;
-    nmti_pack_row_fn *pack = nmti_choose_pack_row();
-    for (uint32_t row = 0; row < in->rows; row++)
-        pack(image->layout, NMTI_UNIT, (const float *)nmti_band_row(in, row),
-             nmti_plane_pitch(image->layout.width), nmti_image_row(image, in->y + row));
-    return true;
-}
-
-static bool keep_decoded(nmti_map *map, nmt_sample precision, nmti_held_map *held)
-{
-    nmti_stream *stream = &map->stream;
-    if (!nmti_map_decode_unturned(map))
-        return false;
-    nmti_layout layout = stream->layout;
-    layout.planar = false;
-    layout.type = precision == NMT_U8 ? NMT_F16 : NMT_F32;
-    return nmti_image_alloc(stream->task, layout, &held->image) &&
-           nmti_stream_add(stream, (nmti_step){.run = pack_band, .self = &held->image});
-}
+/* The grid on which the colour of the background is looked for. It includes the map's edges. */
+#define SEARCH_POINTS 33u
 
 bool nmti_map_keep(nmti_map *map, nmt_sample precision, nmti_held_map *held)
 {
     nmti_stream *stream = &map->stream;
-    *held = (nmti_held_map){.range = NMTI_UNIT,
+    bool is_signed = map->encoding == NMT_ENCODING_SIGNED;
+    bool as_stored = !stream->layout.planar && stream->layout.channels >= 3 &&
+                     (is_signed || map->encoding == NMT_ENCODING_RGB);
+    if (!as_stored && !nmti_map_decode(map))
+        return false;
+    *held = (nmti_held_map){.range = as_stored && !is_signed ? NMTI_CENTRED : NMTI_UNIT,
+                            .pending = nmti_axes_then(map->pending, NMTI_AXES_IDENTITY),
+                            .is_signed = is_signed,
                             .unpack = nmti_choose_unpack_row(),
-                            .mask = NMTI_CHOOSE(nmti_mask_background)};
-    if (stream->layout.planar || stream->layout.channels < 3 ||
-        (map->encoding != NMT_ENCODING_RGB && map->encoding != NMT_ENCODING_SIGNED))
-        return keep_decoded(map, precision, held);
-    if (map->encoding == NMT_ENCODING_RGB)
-        held->range = NMTI_CENTRED;
+                            .turn = NMTI_CHOOSE(nmti_turn_vectors)};
+    if (!as_stored)
+        return nmti_stream_keep(stream, NMTI_UNIT, stream->layout.channels,
+                                precision == NMT_U8 ? NMT_F16 : NMT_F32, &held->image);
     held->borrowed = nmti_stream_borrow(stream, &held->image);
     return held->borrowed || (nmti_image_alloc(stream->task, stream->layout, &held->image) &&
                               nmti_stream_copy_into(stream, &held->image));
@@ -43,84 +31,55 @@ bool nmti_map_keep(nmti_map *map, nmt_sample precision, nmti_held_map *held)
 
 bool nmti_map_hold(nmti_map *map, nmti_held_map *held)
 {
+    nmti_stream *stream = &map->stream;
     return nmti_map_keep(map, map->precision, held) &&
-           (held->borrowed || nmti_stream_run(&map->stream));
+           (held->borrowed || nmti_stream_run(stream)) &&
+           nmti_stream_from_image(stream, stream->task, &held->image) &&
+           nmti_stream_unpack(stream, held->range);
 }
 
-void nmti_held_map_release(nmti_task *task, nmti_held_map *held)
-{
-    if (!held->borrowed)
-        nmti_image_release(task, &held->image);
-}
-
-static nmti_vectors vectors_in(const float *planes, size_t pitch, uint32_t width)
-{
-    float *x = (float *)planes;
-    return (nmti_vectors){.x = x, .y = x + pitch, .z = x + 2 * pitch, .width = width};
-}
-
-void nmti_held_map_load(const nmti_held_map *held, uint32_t y, float *planes, size_t pitch)
+void nmti_held_map_read(const nmti_held_map *held, uint32_t x, nmti_vectors to)
 {
     nmti_layout layout = held->image.layout;
-    held->unpack(layout, held->range, nmti_image_row(&held->image, y), planes, pitch);
-    held->mask(vectors_in(planes, pitch, layout.width), planes + layout.channels * pitch);
+    layout.width = to.width;
+    held->unpack(layout, held->range,
+                 nmti_image_row(&held->image, to.row) + x * nmti_texel_size(layout), to.x,
+                 (size_t)(to.y - to.x));
+    if (!nmti_axes_equal(held->pending, NMTI_AXES_IDENTITY))
+        held->turn(&held->pending, to);
 }
 
-typedef struct vector_resampling {
-    nmti_held_map held;
-    nmti_layout to;
-    float background;
-    nmti_unmask_background_fn *unmask;
-} vector_resampling;
-
-static void load_vectors(const void *self, uint32_t y, float *planes, size_t pitch)
+nmti_vec3 nmti_held_map_texel(const nmti_held_map *held, uint32_t x, uint32_t y)
 {
-    nmti_held_map_load(&((const vector_resampling *)self)->held, y, planes, pitch);
+    float planes[NMTI_HELD_MAP_PLANES * NMTI_LANES] = {0};
+    nmti_vectors v = nmti_vectors_in((nmti_planes){planes, NMTI_LANES, 1, 3});
+    v.row = y;
+    nmti_held_map_read(held, x, v);
+    return (nmti_vec3){*v.x, *v.y, *v.z};
 }
 
-static void store_vectors(const void *self, const float *planes, size_t pitch, float *row)
+/* Before the pending axes. Where none is found, it is black, or zero in the signed encoding. */
+static nmti_vec3 find_background(nmti_held_map held)
 {
-    const vector_resampling *r = self;
-    r->unmask(vectors_in(planes, pitch, r->to.width), planes + r->to.channels * pitch,
-              r->background, vectors_in(row, pitch, r->to.width));
-    for (size_t x = 0; nmti_has_alpha(r->to) && x < r->to.width; x++) {
-        float alpha = NMTI_MAX(planes[3 * pitch + x], 0);
-        row[3 * pitch + x] = NMTI_MIN(alpha, 1);
+    nmti_layout layout = held.image.layout;
+    held.pending = NMTI_AXES_IDENTITY;
+    for (uint32_t i = 0; i < SEARCH_POINTS * SEARCH_POINTS; i++) {
+        nmti_vec3 v =
+            nmti_held_map_texel(&held, i % SEARCH_POINTS * (layout.width - 1) / (SEARCH_POINTS - 1),
+                                i / SEARCH_POINTS * (layout.height - 1) / (SEARCH_POINTS - 1));
+        if (nmti_is_background(v.x, v.y, v.z))
+            return (nmti_vec3){roundf(v.x), roundf(v.y), roundf(v.z)};
     }
+    return held.is_signed ? (nmti_vec3){0, 0, 0} : (nmti_vec3){-1, -1, -1};
 }
 
-bool nmti_map_resample(nmti_map *map, const nmti_held_map *held, uint32_t width, uint32_t height,
-                       nmti_tiling wrap)
+nmti_resampling nmti_held_map_resampling(const nmti_held_map *held)
 {
-    nmti_task *task = map->stream.task;
-    nmti_layout from = held->image.layout;
-    vector_resampling *r = NMTI_NEW(task, vector_resampling);
-    if (!r)
-        return false;
-    *r = (vector_resampling){*held, nmti_planar_layout(width, height, from.channels),
-                             map->encoding == NMT_ENCODING_SIGNED ? 0 : -1,
-                             NMTI_CHOOSE(nmti_unmask_background)};
-    from.channels++;
-    map->edited = true;
-    return nmti_stream_resampled(
-        &map->stream, task, (nmti_resampling){from, r->to, wrap, load_vectors, store_vectors, r});
-}
-
-static bool before_turning(nmti_map *map, bool (*step)(nmti_map *map))
-{
-    nmt_axes pending = map->pending;
-    map->pending = NMTI_AXES_IDENTITY;
-    bool ok = step(map);
-    map->pending = pending;
-    return ok;
-}
-
-bool nmti_map_decode_unturned(nmti_map *map)
-{
-    return before_turning(map, nmti_map_decode);
-}
-
-bool nmti_map_normalize_unturned(nmti_map *map)
-{
-    return before_turning(map, nmti_map_normalize);
+    nmti_vec3 background = find_background(*held);
+    return (nmti_resampling){.image = held->image,
+                             .range = held->range,
+                             .wrap = nmti_image_tiling(&held->image),
+                             .premultiply = NMTI_CHOOSE(nmti_mask_background),
+                             .unpremultiply = NMTI_CHOOSE(nmti_unmask_background),
+                             .empty = {background.x, background.y, background.z}};
 }

@@ -63,7 +63,7 @@ static inline nmti_vectors nmti_vectors_at(uint8_t *pixels, uint32_t width, uint
 typedef void nmti_edit_fn(const void *settings, nmti_vectors vectors);
 bool nmti_map_edit(nmti_map *map, nmti_edit_fn *edit, const void *settings, size_t settings_size);
 
-/* These three leave background as it is. */
+/* These three leave background as background. */
 bool nmti_map_transform(nmti_map *map, nmti_mat3 matrix);
 bool nmti_map_scale_slopes(nmti_map *map, float strength);
 bool nmti_map_normalize(nmti_map *map);

@@ -13,7 +13,7 @@
 
 /* Past this many deviations the blur's response is under 1e-9. */
 #define BLUR_TAIL 12
-/* A wider blur, in lengths of the line, leaves the same nothing of it. */
+/* In lengths of the line. A wider blur gives the same flat result. */
 #define WIDEST_BLUR 4
 /* Past this many reaches a spline's response is under a hundredth. */
 #define SPLINE_TAIL 7

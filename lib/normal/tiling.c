@@ -20,7 +20,7 @@
 #define GROOVE_CONTRAST 3.0
 #define GROOVE_PEAK 2.0
 
-/* In which an axis is crossed, to see how much it rises and falls. */
+/* The number of steps in which an axis is crossed, to see how much it rises and falls. */
 #define STRIDES 7
 
 /* Two repeats could be one cliff. Most larger counts are multiples of one of these. */
@@ -61,7 +61,7 @@ static step step_between(const axis *a, uint32_t from, uint32_t to)
     step mean = {{0}, {0}};
     uint32_t count = NMTI_MIN(a->lines, MOST_LINES);
     for (uint32_t i = 0; i < count; i++) {
-        /* Staggered, so as not to fall in time with a pattern. */
+        /* Staggered, so that the lines do not line up with a pattern. */
         uint32_t line = i * a->lines / count + i % (a->lines / count);
         float before[4] = {0}, after[4] = {0};
         load_texel(a, from, line, before);

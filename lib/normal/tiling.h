@@ -2,12 +2,7 @@
 #ifndef NMTI_NORMAL_TILING_H
 #define NMTI_NORMAL_TILING_H
 
-#include "image/image.h"
-
-typedef struct nmti_tiling {
-    bool across; /* the right edge continues into the left */
-    bool down;   /* the bottom edge continues into the top */
-} nmti_tiling;
+#include "image/resample.h"
 
 /* An axis tiles if, in every channel, the step over the seam is like the steps beside it, or like
  * those of a pattern that repeats within the image. Takes any layout, and constant time. */

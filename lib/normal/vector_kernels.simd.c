@@ -59,8 +59,10 @@ NMTI_INLINE nmti_vec3 from_octahedron(nmti_vec3 v)
     return unit_or_flat(folded_if_below((nmti_vec3){v.x, v.y, 1 - fabsf(v.x) - fabsf(v.y)}));
 }
 
+/* Every value here is a direction, so background becomes flat. */
 NMTI_INLINE nmti_vec3 to_octahedron(nmti_vec3 v)
 {
+    v = either(nmti_is_background(v.x, v.y, v.z), (nmti_vec3){0, 0, 1}, v);
     float size = fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
     v = folded_if_below(nmti_scale(v, size > 0 ? 1 / size : 0));
     return (nmti_vec3){v.x, v.y, -1};
@@ -84,7 +86,7 @@ void NMTI_KERNEL(nmti_encode_vectors)(const void *settings, nmti_vectors row)
 {
     switch (*(const nmt_encoding *)settings) {
     case NMT_ENCODING_RGB_Z01:
-        FOR_EACH_VECTOR(row, ((nmti_vec3){v.x, v.y, v.z * 2 - 1}));
+        FOR_EACH_VECTOR(row, unless_background(v, (nmti_vec3){v.x, v.y, v.z * 2 - 1}));
         break;
     case NMT_ENCODING_OCT:
         FOR_EACH_VECTOR(row, to_octahedron(v));

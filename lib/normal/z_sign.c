@@ -1,9 +1,5 @@
 #include "normal/z_sign.h"
 
-#include "normal/held_map.h"
-
-#include <stdlib.h>
-
 #define MOST_INWARD_SHARE 0.1
 #define PLAINLY_INWARD (-0.1f)
 #define SQUARED_LENGTH_TOLERANCE 0.1f
@@ -15,7 +11,6 @@ typedef struct census {
     nmti_task *task;
     const char *holder;
     uint32_t width;
-    int z_from; /* as in nmt_axes */
     atomic_size_t inward, seen;
 } census;
 
@@ -23,15 +18,12 @@ static bool count_band(void *self, const nmti_band *in, nmti_band *out, void *sc
 {
     (void)out, (void)scratch;
     census *c = self;
-    float sign = c->z_from < 0 ? -1.0f : 1.0f;
     for (uint32_t row = 0; row < in->rows; row += ROW_STEP) {
         nmti_vectors v = nmti_vectors_at(nmti_band_row(in, row), c->width, in->y + row);
-        const float *z = v.x + (abs(c->z_from) - 1) * nmti_plane_pitch(v.width);
         uint32_t inward = 0;
         for (size_t i = 0; i < v.width; i++) {
             float squared = v.x[i] * v.x[i] + v.y[i] * v.y[i] + v.z[i] * v.z[i];
-            inward +=
-                (z[i] * sign < PLAINLY_INWARD) & (fabsf(squared - 1) < SQUARED_LENGTH_TOLERANCE);
+            inward += (v.z[i] < PLAINLY_INWARD) & (fabsf(squared - 1) < SQUARED_LENGTH_TOLERANCE);
         }
         c->inward += inward;
         c->seen += v.width;
@@ -53,12 +45,9 @@ static bool judge(void *self)
 bool nmti_map_require_outward(nmti_map *map, const char *holder)
 {
     census *c = NMTI_NEW(map->stream.task, census);
-    if (!c || !nmti_map_decode_unturned(map))
+    if (!c || !nmti_map_decode(map))
         return false;
-    *c = (census){.task = map->stream.task,
-                  .holder = holder,
-                  .width = map->stream.layout.width,
-                  .z_from = nmti_axes_then(map->pending, NMTI_AXES_IDENTITY).from[2]};
+    *c = (census){.task = map->stream.task, .holder = holder, .width = map->stream.layout.width};
     return nmti_stream_add(&map->stream,
                            (nmti_step){.run = count_band, .finish = judge, .self = c});
 }

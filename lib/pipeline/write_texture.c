@@ -1,20 +1,18 @@
 #include "pipeline/write_texture.h"
 
+#include "image/mips.h"
 #include "image/texture/writer.h"
 #include "normal/held_map.h"
 #include "normal/vector_kernels.h"
 #include "normal/z_sign.h"
 #include "pipeline/texture_plan.h"
 
-/* A larger first mip is not kept: the second is filtered from the whole map as well. */
-#define LARGEST_FIRST_MIP_KEPT ((size_t)1 << 20)
-
 typedef struct chain {
     nmti_texture_plan plan;
     nmti_texture_writer writer;
     nmt_sample type; /* of the texels, once decoded */
     bool keep_alpha;
-    nmti_held_map source; /* what the next level is filtered from */
+    nmti_map mip; /* what every mip has in common: all but the stream */
 } chain;
 
 /* Blocks get unit vectors, since the Z that a shader rebuilds would turn any other. */
@@ -24,9 +22,8 @@ static bool prepare_for_blocks(const chain *c, nmti_map *level)
     if (encoding == NMT_ENCODING_OCT)
         return nmti_map_edit(level, NMTI_CHOOSE(nmti_encode_vectors), &encoding, sizeof encoding);
     bool is_mip = c->writer.level > 0;
-    return (is_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
-                       nmti_map_normalize_unturned(level))) &&
-           nmti_map_decode(level);
+    return is_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
+                      nmti_map_normalize(level));
 }
 
 static bool encode_level(chain *c, nmti_map *level)
@@ -38,23 +35,12 @@ static bool encode_level(chain *c, nmti_map *level)
     return ready && nmti_texture_encode_level(&c->writer, &level->stream);
 }
 
-static bool write_mip(chain *c, nmti_map level, nmti_tiling wrap)
+static bool write_mip(void *self, nmti_stream *stream)
 {
-    const nmti_texture *texture = &c->plan.texture;
-    uint32_t number = c->writer.level;
-    uint32_t width = nmti_mip_side(texture->width, number);
-    uint32_t height = nmti_mip_side(texture->height, number);
-    bool kept = number > 1 || (size_t)width * height <= LARGEST_FIRST_MIP_KEPT;
-    nmti_held_map next;
-    if (!nmti_map_resample(&level, &c->source, width, height, wrap) ||
-        (kept && !nmti_map_keep(&level, NMT_F32, &next)) || !nmti_map_normalize_unturned(&level) ||
-        !encode_level(c, &level))
-        return false;
-    if (kept) {
-        nmti_held_map_release(c->writer.task, &c->source);
-        c->source = next;
-    }
-    return true;
+    chain *c = self;
+    nmti_map level = c->mip;
+    level.stream = *stream;
+    return nmti_map_normalize(&level) && encode_level(c, &level);
 }
 
 static bool check_alpha(const chain *c, nmti_map *map, const nmt_output_opts *opts)
@@ -74,16 +60,24 @@ static bool write_levels(chain *c, nmti_map *map)
     if (copied == levels)
         return true;
 
-    /* Encoding uses up the pending axes, and each mip needs them again. */
-    nmti_map mip = *map;
-    if ((levels > 1 && !nmti_map_keep(map, c->type, &c->source)) ||
-        !(copied ? nmti_stream_run(&map->stream) : encode_level(c, map)))
+    if (levels == 1)
+        return encode_level(c, map);
+
+    nmti_held_map held;
+    if (!nmti_map_keep(map, c->type, &held))
         return false;
-    nmti_tiling wrap = levels > 1 ? nmti_image_tiling(&c->source.image) : (nmti_tiling){0};
-    while (c->writer.level < levels)
-        if (!write_mip(c, mip, wrap))
-            return false;
-    return true;
+    c->mip = *map; /* before encoding uses up the pending axes, which each mip needs again */
+    if (!(copied ? nmti_stream_run(&map->stream) : encode_level(c, map)))
+        return false;
+    nmti_mip_chain mips = {.source = nmti_held_map_resampling(&held),
+                           .owns_source = !held.borrowed,
+                           .first = c->writer.level,
+                           .end = levels,
+                           .channels = held.image.layout.channels,
+                           .type = NMT_F32,
+                           .use = write_mip,
+                           .self = c};
+    return nmti_build_mips(c->writer.task, &mips);
 }
 
 bool nmti_map_write_texture(nmti_map *map, const nmti_image_format *format, nmti_output *output,

@@ -25,7 +25,7 @@ typedef enum nmti_plane {
     NMTI_PLANE_Y,
     NMTI_PLANE_SIDE,     /* -1 where the triangle is seen from behind its normals; else 1 */
     NMTI_PLANE_HORIZON,  /* the cosine to the smooth normal below which no light arrives */
-    NMTI_PLANE_POSITION, /* on the stage */
+    NMTI_PLANE_POSITION, /* in scene space */
     NMTI_PLANE_FACING = NMTI_PLANE_POSITION + 3, /* the triangle's normal on the side in view */
     NMTI_PLANE_TANGENT = NMTI_PLANE_FACING + 3,  /* these three are an nmti_face's varyings */
     NMTI_PLANE_BITANGENT = NMTI_PLANE_TANGENT + 3,

@@ -7,10 +7,10 @@
 #define PIXELS_PER_DOT 200 /* of a panel's shorter side, for each pixel of a label's dot */
 #define CAPTION_MARGIN 3   /* dots above and below the text */
 #define MARK_SIZE 11       /* dots; odd */
-#define PAPER ((nmti_rgb){31, 34, 40}) /* NMTI_BACKDROP in sRGB */
-#define INK ((nmti_rgb){235, 235, 235})
-#define FAINT_INK ((nmti_rgb){165, 170, 180})
-#define SUNLIGHT ((nmti_rgb){255, 205, 70})
+#define CAPTION_BACKGROUND ((nmti_rgb){31, 34, 40}) /* NMTI_BACKDROP in sRGB */
+#define TEXT_COLOUR ((nmti_rgb){235, 235, 235})
+#define FAINT_TEXT_COLOUR ((nmti_rgb){165, 170, 180})
+#define LIGHT_COLOUR ((nmti_rgb){255, 205, 70})
 
 typedef struct panel {
     const nmti_image *image;
@@ -32,8 +32,9 @@ bool nmti_comparison_begin(nmti_task *task, uint32_t width, uint32_t height, nmt
 {
     if (!nmti_image_alloc(task, (nmti_layout){width, height, 3, NMT_U8, false}, image))
         return false;
-    nmti_draw_box(image, 0, 0, (int)width, caption_height(dot_size(image)), PAPER);
-    nmti_draw_box(image, (int)width / 2, 0, 1, (int)height, PAPER); /* if the width is odd */
+    nmti_draw_box(image, 0, 0, (int)width, caption_height(dot_size(image)), CAPTION_BACKGROUND);
+    nmti_draw_box(image, (int)width / 2, 0, 1, (int)height,
+                  CAPTION_BACKGROUND); /* if the width is odd */
     return true;
 }
 
@@ -62,13 +63,13 @@ static void draw_stroke(const panel *p, nmti_vec2 from, nmti_vec2 along, float l
     for (int step = 0; step <= (int)length; step++)
         nmti_draw_box(p->image, (int)lroundf(from.x + (float)step * along.x) - p->dot / 2,
                       (int)lroundf(from.y + (float)step * along.y) - p->dot / 2, p->dot, p->dot,
-                      SUNLIGHT);
+                      LIGHT_COLOUR);
 }
 
 /* An arrow the way that the first light shines across the picture. */
 static void draw_arrow(const panel *p, const nmti_renderer *r, nmti_vec2 centre)
 {
-    nmti_vec3 light = nmti_view_parts(&r->view, r->lamps[0].position);
+    nmti_vec3 light = nmti_view_parts(&r->view, r->lights[0].position);
     nmti_vec3 way = nmti_unit_or((nmti_vec3){-light.x, light.y, 0}, (nmti_vec3){0, 0, 0});
     float length = (float)(MARK_SIZE * p->dot), k = sqrtf(0.5f);
     nmti_vec2 tip = {centre.x + way.x * length / 2, centre.y + way.y * length / 2};
@@ -85,14 +86,15 @@ static void draw_caption(const panel *p, const nmti_renderer *r, const char *nam
     int room = p->width / p->dot - 2 * margin - nmti_label_width(name);
     int height = caption_height(p->dot), top = (height - (NMTI_LABEL_HEIGHT - 1) * p->dot) / 2;
     int left = p->left + margin * p->dot, right = p->left + p->width;
-    nmti_draw_label(p->image, left, top, p->dot, INK, name);
-    nmti_draw_box(p->image, right, 0, p->width, height, PAPER); /* cuts a long name short */
+    nmti_draw_label(p->image, left, top, p->dot, TEXT_COLOUR, name);
+    nmti_draw_box(p->image, right, 0, p->width, height,
+                  CAPTION_BACKGROUND); /* cuts a long name short */
     if (nmti_label_width(detail) + margin + mark <= room)
         nmti_draw_label(p->image, left + (nmti_label_width(name) + margin) * p->dot, top, p->dot,
-                        FAINT_INK, detail);
+                        FAINT_TEXT_COLOUR, detail);
     if (r->pass > NMT_PASS_LAMBERT || mark > room)
         return;
-    nmti_draw_label(p->image, right - (mark + CAPTION_MARGIN) * p->dot, top, p->dot, SUNLIGHT,
+    nmti_draw_label(p->image, right - (mark + CAPTION_MARGIN) * p->dot, top, p->dot, LIGHT_COLOUR,
                     light);
     draw_arrow(p, r,
                (nmti_vec2){(float)right - (0.5f * MARK_SIZE + (float)margin) * (float)p->dot,

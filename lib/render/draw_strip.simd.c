@@ -2,36 +2,36 @@
 #include "render/drawing.h"
 #include "space/lanes.h"
 
-typedef enum effect {
-    KEEP_NEARNESS,
-    KEEP_NEARNESS_AND_VALUE,
+typedef enum depth_op {
+    KEEP_DEPTH,
+    KEEP_DEPTH_AND_VALUE,
     COUNT_BEHIND,
     COUNT_ALL,
-} effect;
+} depth_op;
 
-typedef struct brush {
-    float *nearness;
+typedef struct target {
+    float *inverse_depth;
     int32_t *values;
     int32_t value;
     float bias;
-} brush;
+} target;
 
-NMTI_INLINE void paint(effect e, brush b, size_t at, f32x8 nearness, i32x8 covered)
+NMTI_INLINE void write_samples(depth_op e, target b, size_t at, f32x8 inverse_depth, i32x8 covered)
 {
-    f32x8 old = f32x8_load(b.nearness + at);
+    f32x8 old = f32x8_load(b.inverse_depth + at);
     if (e == COUNT_BEHIND || e == COUNT_ALL) {
-        i32x8 counted = e == COUNT_ALL ? covered : covered & (nearness <= old * b.bias);
+        i32x8 counted = e == COUNT_ALL ? covered : covered & (inverse_depth <= old * b.bias);
         i32x8_store(b.values + at, i32x8_load(b.values + at) + (counted & b.value));
         return;
     }
-    i32x8 nearer = covered & (nearness > old);
-    f32x8_store(b.nearness + at, f32x8_select(nearer, nearness, old));
-    if (e == KEEP_NEARNESS_AND_VALUE)
+    i32x8 nearer = covered & (inverse_depth > old);
+    f32x8_store(b.inverse_depth + at, f32x8_select(nearer, inverse_depth, old));
+    if (e == KEEP_DEPTH_AND_VALUE)
         i32x8_store(b.values + at,
                     i32x8_select(nearer, i32x8_splat(b.value), i32x8_load(b.values + at)));
 }
 
-/* Nearness as a plane over the picture. */
+/* Inverse depth as a plane over the picture. */
 typedef struct slope {
     nmti_point origin;
     double at_origin, per_x, per_y;
@@ -40,7 +40,7 @@ typedef struct slope {
 /* Eight rows of a triangle, found side by side, as most are too short to be worth a vector. */
 typedef struct spans {
     int32_t first[NMTI_LANES], length[NMTI_LANES];
-    float nearness[NMTI_LANES]; /* at the first sample */
+    float inverse_depth[NMTI_LANES]; /* at the first sample */
 } spans;
 
 NMTI_INLINE slope slope_of(const nmti_triangle *t, const nmti_vec3 c[3])
@@ -68,23 +68,25 @@ NMTI_INLINE void find_spans(const nmti_triangle *t, slope s, int32_t row,
         nmti_interval span = {NMTI_MIN(p, q), NMTI_MAX(p, q)};
         found->first[i] = span.first;
         found->length[i] = span.end - span.first;
-        found->nearness[i] =
+        found->inverse_depth[i] =
             (float)(s.at_origin + (span.first + 0.5 + shifts[i] - s.origin.x) * s.per_x +
                     (y - s.origin.y) * s.per_y);
     }
 }
 
-NMTI_INLINE void paint_span(effect e, brush b, size_t at, int32_t length, float first, float step)
+NMTI_INLINE void write_span(depth_op e, target b, size_t at, int32_t length, float first,
+                            float step)
 {
     int32_t done = 0;
     do { /* most spans are short or empty, and one pass costs less than a wrong branch */
         i32x8 steps = NMTI_LANE_NUMBERS + done;
-        paint(e, b, at + (size_t)done, first + f32x8_from_ints(steps) * step, steps < length);
+        write_samples(e, b, at + (size_t)done, first + f32x8_from_ints(steps) * step,
+                      steps < length);
         done += NMTI_LANES;
     } while (done < length);
 }
 
-NMTI_INLINE void draw_triangle(effect e, brush b, const nmti_projected *triangle, nmti_clip clip,
+NMTI_INLINE void draw_triangle(depth_op e, target b, const nmti_projected *triangle, nmti_clip clip,
                                size_t pitch, const double *shifts)
 {
     const nmti_vec3 *c = triangle->corners;
@@ -103,12 +105,12 @@ NMTI_INLINE void draw_triangle(effect e, brush b, const nmti_projected *triangle
         spans found;
         find_spans(&t, s, row, shifts + line, &found);
         for (size_t i = 0; i < (size_t)NMTI_MIN(t.rows.end - row, NMTI_LANES); i++)
-            paint_span(e, b, (line + i) * pitch + (size_t)found.first[i], found.length[i],
-                       found.nearness[i], (float)s.per_x);
+            write_span(e, b, (line + i) * pitch + (size_t)found.first[i], found.length[i],
+                       found.inverse_depth[i], (float)s.per_x);
     }
 }
 
-NMTI_INLINE void draw(effect e, brush b, const nmti_drawing *drawing, const nmti_strip *strip)
+NMTI_INLINE void draw(depth_op e, target b, const nmti_drawing *drawing, const nmti_strip *strip)
 {
     nmti_clip clip = {{0, (int32_t)drawing->view.width}, nmti_strip_rows(drawing, strip->number)};
     double shifts[NMTI_STRIP_ROWS * NMT_MAX_SAMPLES + NMTI_LANES] = {0};
@@ -124,17 +126,17 @@ NMTI_INLINE void draw(effect e, brush b, const nmti_drawing *drawing, const nmti
 
 void NMTI_KERNEL(nmti_draw_nearest)(const nmti_drawing *drawing, const nmti_strip *strip)
 {
-    brush b = {.nearness = strip->nearness, .values = strip->seen};
+    target b = {.inverse_depth = strip->inverse_depth, .values = strip->seen};
     if (strip->seen)
-        draw(KEEP_NEARNESS_AND_VALUE, b, drawing, strip);
+        draw(KEEP_DEPTH_AND_VALUE, b, drawing, strip);
     else
-        draw(KEEP_NEARNESS, b, drawing, strip);
+        draw(KEEP_DEPTH, b, drawing, strip);
 }
 
 void NMTI_KERNEL(nmti_draw_counts)(const nmti_drawing *drawing, const nmti_strip *strip, float bias,
                                    int32_t *counts)
 {
-    brush b = {.nearness = strip->nearness, .values = counts, .bias = bias};
+    target b = {.inverse_depth = strip->inverse_depth, .values = counts, .bias = bias};
     if (bias > 0)
         draw(COUNT_BEHIND, b, drawing, strip);
     else

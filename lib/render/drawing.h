@@ -17,7 +17,7 @@ typedef struct nmti_sampling {
 
 nmti_sampling nmti_sampling_of(int count);
 
-/* X is in pixels and Y in rows of samples. Z is nearness: 1 / depth, which is linear in both. */
+/* X is in pixels and Y in rows of samples. Z is 1 / depth, which is linear in both. */
 typedef struct nmti_projected {
     nmti_vec3 corners[3];
     int32_t tag;
@@ -33,12 +33,13 @@ typedef struct nmti_drawing {
     size_t fullest_strip;
 } nmti_drawing;
 
-/* A corner in homogeneous form: at (x, y) / depth in the picture, with nearness weight / depth. */
+/* A corner in homogeneous form: at (x, y) / depth in the picture, with an inverse depth of weight /
+ * depth. */
 typedef struct nmti_clip_point {
     double x, y, depth, weight;
 } nmti_clip_point;
 
-/* The place `v / weight` on the stage. With a weight of 0 it is infinitely far along `v`. */
+/* The place `v / weight` in scene space. With a weight of 0 it is infinitely far along `v`. */
 static inline nmti_clip_point nmti_clip_point_of(const nmti_view *view, nmti_vec3 v, float weight)
 {
     nmti_vec3 p = nmti_view_parts(view, nmti_sub(v, nmti_scale(view->eye, weight)));
@@ -65,8 +66,8 @@ void nmti_drawing_release(nmti_drawing *drawing);
 typedef struct nmti_strip {
     uint32_t number;
     size_t pitch;
-    float *nearness; /* 0 where nothing is seen */
-    int32_t *seen;   /* the triangle's place in the strip's list, plus 1; or 0 */
+    float *inverse_depth; /* 0 where nothing is seen */
+    int32_t *seen;        /* the triangle's place in the strip's list, plus 1; or 0 */
 } nmti_strip;
 
 static inline nmti_interval nmti_strip_rows(const nmti_drawing *drawing, uint32_t strip)

@@ -3,10 +3,10 @@
  */
 #include "render/shadow.h"
 
-#define LIFT 1.0f       /* texels by which a receiver is raised off its surface */
-#define LEAST_BLUR 1.5f /* texels; hides their steps */
-#define CREASE 1.5f     /* the slope up to which the receiver's surroundings cast nothing */
-#define GRAZING 0.05f   /* the cosine at which a receiver's slope stops growing */
+#define NORMAL_OFFSET 1.0f /* texels by which a receiver is raised off its surface */
+#define LEAST_BLUR 1.5f    /* texels; hides their steps */
+#define CREASE 1.5f        /* the slope up to which the receiver's surroundings cast nothing */
+#define GRAZING 0.05f      /* the cosine at which a receiver's slope stops growing */
 
 /* Fragments as one view of a light sees them. */
 typedef struct receivers {
@@ -14,9 +14,9 @@ typedef struct receivers {
     int32_t pitch;
     float last;           /* the last row and column */
     f32x8 x, y;           /* in texels */
-    f32x8 nearness;       /* of the plane there */
+    f32x8 inverse_depth;  /* of the plane there */
     f32x8 per_x, per_y;   /* and its slopes */
-    f32x8 one_texel_deep; /* as nearness */
+    f32x8 one_texel_deep; /* as an inverse depth */
 } receivers;
 
 NMTI_INLINE vec3x8 view_parts(const nmti_view *view, vec3x8 v)
@@ -29,18 +29,18 @@ NMTI_INLINE receivers receivers_of(const nmti_shadow_map *map, int face, vec3x8 
 {
     const nmti_view *view = &map->views[face];
     float centre = 0.5f * (float)view->width, texel = 1 / view->focal;
-    p = vec3x8_add(p, vec3x8_scale(normal, p.z * (LIFT * texel)));
-    f32x8 nearness = 1 / p.z;
+    p = vec3x8_add(p, vec3x8_scale(normal, p.z * (NORMAL_OFFSET * texel)));
+    f32x8 inverse_depth = 1 / p.z;
     f32x8 slope = texel / f32x8_min(vec3x8_dot(normal, p), -GRAZING * p.z);
-    return (receivers){map->nearness[face],
+    return (receivers){map->inverse_depth[face],
                        (int32_t)map->pitch,
                        (float)(view->width - 1),
-                       centre + view->focal * p.x * nearness,
-                       centre - view->focal * p.y * nearness,
-                       nearness,
+                       centre + view->focal * p.x * inverse_depth,
+                       centre - view->focal * p.y * inverse_depth,
+                       inverse_depth,
                        normal.x * slope,
                        -normal.y * slope,
-                       nearness * texel};
+                       inverse_depth * texel};
 }
 
 /* How much nearer to the light a tap's caster is than the receiver, and than its plane. */
@@ -49,8 +49,8 @@ NMTI_INLINE f32x8 rise_at(const receivers *r, nmti_vec2 tap, f32x8 radius)
     f32x8 x = f32x8_floor(f32x8_clamp(r->x + tap.x * radius, 0, r->last));
     f32x8 y = f32x8_floor(f32x8_clamp(r->y + tap.y * radius, 0, r->last));
     f32x8 caster = f32x8_gather(r->map, i32x8_from_floats(y) * r->pitch + i32x8_from_floats(x));
-    f32x8 plane = r->nearness + (x + 0.5f - r->x) * r->per_x + (y + 0.5f - r->y) * r->per_y;
-    return caster - f32x8_max(plane, r->nearness);
+    f32x8 plane = r->inverse_depth + (x + 0.5f - r->x) * r->per_x + (y + 0.5f - r->y) * r->per_y;
+    return caster - f32x8_max(plane, r->inverse_depth);
 }
 
 NMTI_INLINE i32x8 blocks(const receivers *r, f32x8 rise, nmti_vec2 tap, f32x8 radius)
@@ -94,8 +94,8 @@ NMTI_INLINE i32x8 in_view(const nmti_shadow_map *map, int face, vec3x8 p)
 
 void NMTI_KERNEL(nmti_filter_shadow)(const nmti_shadow_map *map, nmti_batch *batch)
 {
-    /* No caster is nearer to the light than the stage's rim. */
-    float most_nearness = 1 / fmaxf(nmti_length(map->views[0].eye) - 1, 1e-3f);
+    /* No caster is nearer to the light than the unit sphere. */
+    float most_inverse_depth = 1 / fmaxf(nmti_length(map->views[0].eye) - 1, 1e-3f);
     for (size_t i = 0; i < batch->count; i += NMTI_LANES) {
         f32x8 unshadowed = nmti_batch_scalars(batch, NMTI_PLANE_UNSHADOWED, i);
         vec3x8 from_light = vec3x8_sub(nmti_batch_vectors(batch, NMTI_PLANE_POSITION, i),
@@ -109,8 +109,8 @@ void NMTI_KERNEL(nmti_filter_shadow)(const nmti_shadow_map *map, nmti_batch *bat
                 continue;
             vec3x8 normal = view_parts(view, nmti_batch_vectors(batch, NMTI_PLANE_FACING, i));
             receivers r = receivers_of(map, face, p, normal);
-            f32x8 widest = f32x8_clamp((most_nearness - r.nearness) * map->softness, LEAST_BLUR,
-                                       NMTI_WIDEST_BLUR);
+            f32x8 widest = f32x8_clamp((most_inverse_depth - r.inverse_depth) * map->softness,
+                                       LEAST_BLUR, NMTI_WIDEST_BLUR);
             unshadowed *= f32x8_select(here, share_in_view(map, &r, widest), f32x8_splat(1));
             waiting &= ~here;
         }

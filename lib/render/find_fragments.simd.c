@@ -2,7 +2,7 @@
 
 /* One row of pixels. */
 typedef struct finder {
-    const nmti_framebuffer *canvas;
+    const nmti_framebuffer *framebuffer;
     const nmti_sampling *sampling;
     const int32_t *seen, *shadows; /* its first row of samples */
     size_t pitch;
@@ -19,13 +19,13 @@ NMTI_INLINE int32_t shadows_at(const finder *f, size_t sample)
 /* `sample` is any of the fragment's. */
 NMTI_INLINE void add(finder *f, uint32_t x, size_t sample, nmti_vec2 offset, float share)
 {
-    uint32_t *latest = &f->canvas->latest[f->seen[sample]];
-    f->canvas->fragments[++f->count] = (nmti_fragment){.x = (float)x + 0.5f + offset.x,
-                                                       .y = f->y + offset.y,
-                                                       .share = share,
-                                                       .pixel = f->first_pixel + x,
-                                                       .shadows = shadows_at(f, sample),
-                                                       .earlier = *latest};
+    uint32_t *latest = &f->framebuffer->latest[f->seen[sample]];
+    f->framebuffer->fragments[++f->count] = (nmti_fragment){.x = (float)x + 0.5f + offset.x,
+                                                            .y = f->y + offset.y,
+                                                            .share = share,
+                                                            .pixel = f->first_pixel + x,
+                                                            .shadows = shadows_at(f, sample),
+                                                            .earlier = *latest};
     *latest = f->count;
 }
 
@@ -81,16 +81,16 @@ NMTI_INLINE void find_in_row(finder *f, uint32_t width)
     }
 }
 
-void NMTI_KERNEL(nmti_find_fragments)(const nmti_framebuffer *canvas)
+void NMTI_KERNEL(nmti_find_fragments)(const nmti_framebuffer *framebuffer)
 {
-    const nmti_renderer *r = canvas->renderer;
-    const nmti_strip *strip = &canvas->strip;
-    finder f = {.canvas = canvas, .sampling = &r->sampling, .pitch = strip->pitch};
+    const nmti_renderer *r = framebuffer->renderer;
+    const nmti_strip *strip = &framebuffer->strip;
+    finder f = {.framebuffer = framebuffer, .sampling = &r->sampling, .pitch = strip->pitch};
     uint32_t top = strip->number * NMTI_STRIP_ROWS;
     for (uint32_t row = 0; row < NMTI_STRIP_ROWS && top + row < r->view.height; row++) {
         size_t first_sample = (size_t)row * (size_t)r->sampling.count * f.pitch;
         f.seen = strip->seen + first_sample;
-        f.shadows = canvas->shadows ? canvas->shadows + first_sample : NULL;
+        f.shadows = framebuffer->shadows ? framebuffer->shadows + first_sample : NULL;
         f.first_pixel = row * NMTI_SUM_PLANES * (uint32_t)f.pitch;
         f.y = (float)(top + row) + 0.5f;
         find_in_row(&f, r->view.width);

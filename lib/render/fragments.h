@@ -28,11 +28,11 @@ typedef struct nmti_framebuffer {
 } nmti_framebuffer;
 
 /* Fills `fragments` and `latest`, which is all zero. */
-typedef void nmti_find_fragments_fn(const nmti_framebuffer *canvas);
+typedef void nmti_find_fragments_fn(const nmti_framebuffer *framebuffer);
 NMTI_DECLARE_KERNEL(nmti_find_fragments);
 
 /* Adds every fragment's share of the pass to `sums`. */
-typedef void nmti_shade_fragments_fn(const nmti_framebuffer *canvas);
+typedef void nmti_shade_fragments_fn(const nmti_framebuffer *framebuffer);
 NMTI_DECLARE_KERNEL(nmti_shade_fragments);
 
 /* Fills NMTI_PLANE_RESULT from the interpolated planes, which hold whole vectors. */

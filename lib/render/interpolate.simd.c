@@ -23,7 +23,7 @@ typedef struct weights {
 } weights;
 
 typedef struct shader {
-    const nmti_framebuffer *canvas;
+    const nmti_framebuffer *framebuffer;
     const nmti_object *object;
 } shader;
 
@@ -40,7 +40,8 @@ NMTI_INLINE nmti_vec3 for_rays(const nmti_view *view, nmti_vec3 v)
 }
 
 /* A curved surface would shadow itself along the edges of its facets, so its light fades out just
- * before them. Normals that fan out widely are there for a baked map to cancel, and mean nothing.
+ * before them. Normals that fan out widely are there for a baked map to cancel, so they get no such
+ * fade.
  */
 NMTI_INLINE float horizon_of(const nmti_varying *normal)
 {
@@ -52,7 +53,7 @@ NMTI_INLINE float horizon_of(const nmti_varying *normal)
 
 NMTI_INLINE void set_up(const shader *sh, size_t triangle, setup *s)
 {
-    const nmti_renderer *r = sh->canvas->renderer;
+    const nmti_renderer *r = sh->framebuffer->renderer;
     const nmti_object *object = sh->object;
     size_t own = triangle - object->first_triangle;
     s->face = nmti_face_of(&object->surface, own, r->scene->frame);
@@ -103,8 +104,8 @@ NMTI_INLINE void store_footprint(const nmti_varying *uv, const weights *w, float
 /* Fills the batch from `first` to its end. */
 NMTI_INLINE void interpolate(const shader *sh, const setup *s, size_t first)
 {
-    nmti_batch *b = sh->canvas->batch;
-    const nmti_view *view = &sh->canvas->renderer->view;
+    nmti_batch *b = sh->framebuffer->batch;
+    const nmti_view *view = &sh->framebuffer->renderer->view;
     for (size_t i = first; i < b->count; i += NMTI_LANES) {
         weights w =
             weights_at(s, nmti_batch_scalars(b, NMTI_PLANE_X, i) - 0.5f * (float)view->width,
@@ -124,7 +125,8 @@ NMTI_INLINE void interpolate(const shader *sh, const setup *s, size_t first)
     }
 }
 
-/* Lanes past the end vote on shortcuts, so they must not hold what another strip left there. */
+/* Lanes past the end affect which fast paths are taken, so they must not hold what another strip
+ * left there. */
 NMTI_INLINE void repeat_last(nmti_batch *b)
 {
     for (int plane = 0; plane < NMTI_PLANE_TEXEL; plane++) {
@@ -135,16 +137,16 @@ NMTI_INLINE void repeat_last(nmti_batch *b)
 
 static void flush(const shader *sh)
 {
-    const nmti_framebuffer *canvas = sh->canvas;
-    nmti_batch *b = canvas->batch;
+    const nmti_framebuffer *framebuffer = sh->framebuffer;
+    nmti_batch *b = framebuffer->batch;
     if (b->count == 0)
         return;
     if (b->count % NMTI_LANES != 0)
         repeat_last(b);
-    NMTI_KERNEL(nmti_shade_batch)(canvas->renderer, sh->object, b);
-    size_t pitch = canvas->strip.pitch;
+    NMTI_KERNEL(nmti_shade_batch)(framebuffer->renderer, sh->object, b);
+    size_t pitch = framebuffer->strip.pitch;
     for (size_t i = 0; i < b->count; i++) {
-        float *sums = canvas->sums + b->pixels[i], share = b->shares[i];
+        float *sums = framebuffer->sums + b->pixels[i], share = b->shares[i];
         for (int plane = 0; plane < 3; plane++)
             sums[(size_t)plane * pitch] += share * *nmti_batch_at(b, NMTI_PLANE_RESULT + plane, i);
         sums[NMTI_COVERAGE_PLANE * pitch] += share;
@@ -153,12 +155,12 @@ static void flush(const shader *sh)
 }
 
 /* Moves a chain of fragments into the batch while there is room. Returns the rest. */
-NMTI_INLINE uint32_t take(const nmti_framebuffer *canvas, uint32_t next)
+NMTI_INLINE uint32_t take(const nmti_framebuffer *framebuffer, uint32_t next)
 {
-    nmti_batch *b = canvas->batch;
+    nmti_batch *b = framebuffer->batch;
     size_t i = b->count;
     for (; next && i < NMTI_BATCH_SIZE; i++) {
-        nmti_fragment fragment = canvas->fragments[next];
+        nmti_fragment fragment = framebuffer->fragments[next];
         *nmti_batch_at(b, NMTI_PLANE_X, i) = fragment.x;
         *nmti_batch_at(b, NMTI_PLANE_Y, i) = fragment.y;
         b->shadows[i] = fragment.shadows;
@@ -172,7 +174,7 @@ NMTI_INLINE uint32_t take(const nmti_framebuffer *canvas, uint32_t next)
 
 NMTI_INLINE void shade_triangle(shader *sh, size_t triangle, uint32_t next)
 {
-    const nmti_framebuffer *canvas = sh->canvas;
+    const nmti_framebuffer *framebuffer = sh->framebuffer;
     const nmti_object *object = nmti_object_from(sh->object, triangle);
     if (object != sh->object) {
         flush(sh);
@@ -182,21 +184,21 @@ NMTI_INLINE void shade_triangle(shader *sh, size_t triangle, uint32_t next)
     s.normal_uv = s.colour_uv = (nmti_varying){0};
     set_up(sh, triangle, &s);
     while (next) {
-        size_t first = canvas->batch->count;
-        next = take(canvas, next);
+        size_t first = framebuffer->batch->count;
+        next = take(framebuffer, next);
         interpolate(sh, &s, first);
-        if (canvas->batch->count == NMTI_BATCH_SIZE)
+        if (framebuffer->batch->count == NMTI_BATCH_SIZE)
             flush(sh);
     }
 }
 
-void NMTI_KERNEL(nmti_shade_fragments)(const nmti_framebuffer *canvas)
+void NMTI_KERNEL(nmti_shade_fragments)(const nmti_framebuffer *framebuffer)
 {
-    const nmti_drawing *drawing = &canvas->renderer->drawing;
-    const size_t *starts = drawing->strips.starts + canvas->strip.number;
-    shader sh = {canvas, canvas->renderer->scene->objects};
+    const nmti_drawing *drawing = &framebuffer->renderer->drawing;
+    const size_t *starts = drawing->strips.starts + framebuffer->strip.number;
+    shader sh = {framebuffer, framebuffer->renderer->scene->objects};
     for (size_t i = starts[0]; i < starts[1]; i++) {
-        uint32_t latest = canvas->latest[i - starts[0] + 1];
+        uint32_t latest = framebuffer->latest[i - starts[0] + 1];
         if (latest)
             shade_triangle(&sh, (size_t)drawing->triangles[drawing->strips.items[i]].tag, latest);
     }

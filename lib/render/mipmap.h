@@ -8,7 +8,7 @@
 #define NMTI_MOST_LEVELS 17 /* of NMT_MAX_SIDE */
 
 typedef struct nmti_mipmap {
-    /* One of the two is set. Neither is decoded until its turn, so that memory holds one at most.
+    /* One of the two is set. It is decoded only while its mips are built, to save memory.
      */
     nmti_map *vectors;     /* not yet run; its pending axes are not applied */
     nmti_picture *colours; /* integer samples are taken as sRGB */

@@ -6,14 +6,14 @@
 #define DEFAULT_FALLOFF_POWER 2.0f
 
 /* To the right, upwards and forwards, as the camera looks. They are far, so flat faces are even.
- * The first rakes over a plane; the second reaches all three sides of a box. */
+ * The first meets a plane at a low angle; the second reaches all three sides of a box. */
 #define LIGHT_FACE_ON ((nmti_vec3){-40, 74, -54})
 #define LIGHT_AT_AN_ANGLE ((nmti_vec3){-30, 56, -77})
 
 /* Beyond this, floats could not tell the depths that a light sees apart. */
 #define FARTHEST_LIGHT 1000.0
 
-static nmti_vec3 stage_light(const nmti_scene *scene, const float world[3])
+static nmti_vec3 light_in_scene(const nmti_scene *scene, const float world[3])
 {
     double away[3], distance = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -26,20 +26,20 @@ static nmti_vec3 stage_light(const nmti_scene *scene, const float world[3])
 
 static bool set_lights(nmti_renderer *r, const nmt_lighting *lighting, nmti_framing framing)
 {
-    r->lamp_count = NMTI_MAX(lighting->light_count, 1);
-    r->lamps = nmti_zalloc(r->task, (size_t)r->lamp_count, sizeof *r->lamps);
-    if (!r->lamps)
+    r->light_count = NMTI_MAX(lighting->light_count, 1);
+    r->lights = nmti_zalloc(r->task, (size_t)r->light_count, sizeof *r->lights);
+    if (!r->lights)
         return false;
     nmti_mat3 camera_axes = {r->view.right, r->view.up, r->view.forward};
-    r->lamps[0].position = nmti_mat3_apply(
+    r->lights[0].position = nmti_mat3_apply(
         camera_axes, framing == NMTI_FRAME_FACE_ON ? LIGHT_FACE_ON : LIGHT_AT_AN_ANGLE);
-    r->lamps[0].colour = (nmti_vec3){1, 1, 1};
+    r->lights[0].colour = (nmti_vec3){1, 1, 1};
     for (int i = 0; i < lighting->light_count; i++) {
-        r->lamps[i].position = stage_light(r->scene, lighting->lights[i].position);
+        r->lights[i].position = light_in_scene(r->scene, lighting->lights[i].position);
         if (r->pass == NMT_PASS_LIT)
-            r->lamps[i].colour = nmti_vec3_from(lighting->lights[i].colour);
+            r->lights[i].colour = nmti_vec3_from(lighting->lights[i].colour);
         else
-            r->lamps[i].colour = (nmti_vec3){1, 1, 1};
+            r->lights[i].colour = (nmti_vec3){1, 1, 1};
     }
     if (r->pass == NMT_PASS_LIT)
         r->ambient = lighting->has_ambient
@@ -52,16 +52,16 @@ static bool set_lights(nmti_renderer *r, const nmt_lighting *lighting, nmti_fram
     return true;
 }
 
-static bool cast_shadow(nmti_renderer *r, const nmti_edges *edges, nmti_lamp *lamp)
+static bool cast_shadow(nmti_renderer *r, const nmti_edges *edges, nmti_light *light)
 {
-    nmti_drawing_begin(&lamp->stencil, r->task, &r->view, &r->sampling);
+    nmti_drawing_begin(&light->stencil, r->task, &r->view, &r->sampling);
     switch (r->shadow) {
     case NMT_SHADOW_MAP:
-        return nmti_shadow_map_build(r->task, r->scene, &r->view, lamp->position, &lamp->map);
+        return nmti_shadow_map_build(r->task, r->scene, &r->view, light->position, &light->map);
     case NMT_SHADOW_VOLUME:
-        return nmti_draw_shadow_volume(&lamp->stencil, edges, lamp->position);
+        return nmti_draw_shadow_volume(&light->stencil, edges, light->position);
     case NMT_SHADOW_PLANAR:
-        return nmti_draw_planar_shadow(&lamp->stencil, r->scene, lamp->position);
+        return nmti_draw_planar_shadow(&light->stencil, r->scene, light->position);
     default:
         return true;
     }
@@ -72,8 +72,8 @@ static bool cast_shadows(nmti_renderer *r)
     nmti_edges edges;
     if (r->shadow == NMT_SHADOW_VOLUME && !nmti_edges_find(r->task, r->scene, &edges))
         return false;
-    for (int i = 0; i < r->lamp_count; i++)
-        if (!nmti_running(r->task) || !cast_shadow(r, &edges, &r->lamps[i]))
+    for (int i = 0; i < r->light_count; i++)
+        if (!nmti_running(r->task) || !cast_shadow(r, &edges, &r->lights[i]))
             return false;
     return true;
 }
@@ -134,7 +134,7 @@ nmti_renderer *nmti_renderer_prepare(nmti_task *task, nmti_scene *scene,
                          .pass = opts->show,
                          .in_view_space = opts->in_view_space,
                          .type = picture.type};
-    if (!nmti_scene_stage(task, scene) ||
+    if (!nmti_scene_normalize(task, scene) ||
         !nmti_view_settle(task, scene, framing, &r->camera, &r->view))
         return NULL;
     if (opts->lighting.shadow != NMT_SHADOW_NO_GROUND)

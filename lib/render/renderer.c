@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* How far what is seen is moved towards the eye, so that it is not in its own shadow volume. */
-#define VOLUME_LIFT 4e-4f
-#define LEAST_RELATIVE_LIFT (8 * FLT_EPSILON)
+#define VOLUME_BIAS 4e-4f
+#define LEAST_RELATIVE_BIAS (8 * FLT_EPSILON)
 
 #define CACHE_LINE 64
 
@@ -21,25 +21,25 @@ static size_t samples_in_strip(const nmti_renderer *r)
     return NMTI_STRIP_ROWS * (size_t)r->sampling.count * nmti_plane_pitch(r->view.width);
 }
 
-/* Where the parts of a canvas lie in a thread's scratch memory. */
-typedef struct canvas_plan {
-    size_t batch, sums, nearness, seen, shadows, latest, fragments, size;
-} canvas_plan;
+/* Where the parts of a framebuffer lie in a thread's scratch memory. */
+typedef struct framebuffer_plan {
+    size_t batch, sums, inverse_depth, seen, shadows, latest, fragments, size;
+} framebuffer_plan;
 
-static size_t reserve(canvas_plan *plan, size_t count, size_t size)
+static size_t reserve(framebuffer_plan *plan, size_t count, size_t size)
 {
     size_t at = plan->size;
     plan->size += (count * size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     return at;
 }
 
-static canvas_plan plan_canvas(const nmti_renderer *r)
+static framebuffer_plan plan_framebuffer(const nmti_renderer *r)
 {
     size_t samples = samples_in_strip(r), pitch = nmti_plane_pitch(r->view.width);
-    canvas_plan plan = {0};
+    framebuffer_plan plan = {0};
     plan.batch = reserve(&plan, 1, sizeof(nmti_batch));
     plan.sums = reserve(&plan, pitch * NMTI_STRIP_ROWS * NMTI_SUM_PLANES, sizeof(float));
-    plan.nearness = reserve(&plan, samples, sizeof(float));
+    plan.inverse_depth = reserve(&plan, samples, sizeof(float));
     plan.seen = reserve(&plan, samples, sizeof(int32_t));
     plan.shadows = reserve(&plan, has_stencils(r) ? 2 * samples : 0, sizeof(int32_t));
     plan.latest = reserve(&plan, r->drawing.fullest_strip + 1, sizeof(uint32_t));
@@ -47,12 +47,12 @@ static canvas_plan plan_canvas(const nmti_renderer *r)
     return plan;
 }
 
-static nmti_framebuffer canvas_in(uint8_t *scratch, const nmti_renderer *r)
+static nmti_framebuffer framebuffer_in(uint8_t *scratch, const nmti_renderer *r)
 {
-    canvas_plan plan = plan_canvas(r);
+    framebuffer_plan plan = plan_framebuffer(r);
     return (nmti_framebuffer){.renderer = r,
                               .strip = {.pitch = nmti_plane_pitch(r->view.width),
-                                        .nearness = (float *)(scratch + plan.nearness),
+                                        .inverse_depth = (float *)(scratch + plan.inverse_depth),
                                         .seen = (int32_t *)(scratch + plan.seen)},
                               .shadows =
                                   has_stencils(r) ? (int32_t *)(scratch + plan.shadows) : NULL,
@@ -75,19 +75,19 @@ static int32_t first_receiver(const nmti_renderer *r, uint32_t strip)
     return (int32_t)(end - first + 1);
 }
 
-/* The counts follow the shadows in the canvas's memory. */
+/* The counts follow the shadows in the framebuffer's memory. */
 static void draw_stencils(const nmti_framebuffer *c)
 {
     const nmti_renderer *r = c->renderer;
     size_t samples = samples_in_strip(r);
     int32_t *counts = c->shadows + samples, receivers = first_receiver(r, c->strip.number);
-    float lift = fmaxf(VOLUME_LIFT / fmaxf(nmti_length(r->view.eye), 1), LEAST_RELATIVE_LIFT);
+    float bias = fmaxf(VOLUME_BIAS / fmaxf(nmti_length(r->view.eye), 1), LEAST_RELATIVE_BIAS);
     nmti_draw_counts_fn *draw_counts = NMTI_CHOOSE(nmti_draw_counts);
     memset(c->shadows, 0, samples * sizeof *c->shadows);
-    for (int light = 0; light < r->lamp_count; light++) {
+    for (int light = 0; light < r->light_count; light++) {
         memset(counts, 0, samples * sizeof *counts);
-        draw_counts(&r->lamps[light].stencil, &c->strip,
-                    r->shadow == NMT_SHADOW_VOLUME ? 1 + lift : 0, counts);
+        draw_counts(&r->lights[light].stencil, &c->strip,
+                    r->shadow == NMT_SHADOW_VOLUME ? 1 + bias : 0, counts);
         for (size_t i = 0; i < samples; i++)
             c->shadows[i] |= ((counts[i] != 0) & (c->strip.seen[i] >= receivers)) << light;
     }
@@ -100,7 +100,7 @@ static void draw_strip(const nmti_framebuffer *c)
     memset(c->sums, 0, c->strip.pitch * NMTI_STRIP_ROWS * NMTI_SUM_PLANES * sizeof *c->sums);
     if (starts[0] == starts[1])
         return;
-    memset(c->strip.nearness, 0, samples_in_strip(r) * sizeof *c->strip.nearness);
+    memset(c->strip.inverse_depth, 0, samples_in_strip(r) * sizeof *c->strip.inverse_depth);
     memset(c->strip.seen, 0, samples_in_strip(r) * sizeof *c->strip.seen);
     memset(c->latest, 0, (starts[1] - starts[0] + 1) * sizeof *c->latest);
     NMTI_CHOOSE(nmti_draw_nearest)(&r->drawing, &c->strip);
@@ -114,14 +114,14 @@ static bool draw_band(void *self, const nmti_band *in, nmti_band *out, void *scr
 {
     (void)in;
     const nmti_renderer *r = self;
-    nmti_framebuffer canvas = canvas_in(scratch, r);
+    nmti_framebuffer framebuffer = framebuffer_in(scratch, r);
     nmti_resolve_row_fn *resolve = NMTI_CHOOSE(nmti_resolve_row);
     for (uint32_t row = 0; row < out->rows && nmti_running(r->task); row++) {
         size_t within = row % NMTI_STRIP_ROWS;
-        canvas.strip.number = (out->y + row) / NMTI_STRIP_ROWS;
+        framebuffer.strip.number = (out->y + row) / NMTI_STRIP_ROWS;
         if (within == 0)
-            draw_strip(&canvas);
-        resolve(r, canvas.sums + within * NMTI_SUM_PLANES * canvas.strip.pitch,
+            draw_strip(&framebuffer);
+        resolve(r, framebuffer.sums + within * NMTI_SUM_PLANES * framebuffer.strip.pitch,
                 (float *)nmti_band_row(out, row));
     }
     return true;
@@ -130,8 +130,9 @@ static bool draw_band(void *self, const nmti_band *in, nmti_band *out, void *scr
 bool nmti_renderer_stream(const nmti_renderer *renderer, nmti_stream *stream)
 {
     nmti_layout planes = nmti_planar_layout(renderer->view.width, renderer->view.height, 3);
-    nmti_step step = {
-        .run = draw_band, .self = (void *)renderer, .scratch_size = plan_canvas(renderer).size};
+    nmti_step step = {.run = draw_band,
+                      .self = (void *)renderer,
+                      .scratch_size = plan_framebuffer(renderer).size};
     nmti_stream_begin(stream, renderer->task, planes);
     nmti_stream_align(stream, NMTI_STRIP_ROWS);
     if (!nmti_stream_add_yielding(stream, step, planes))

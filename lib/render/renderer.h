@@ -7,11 +7,11 @@
 
 #define NMTI_BACKDROP ((nmti_vec3){0.014f, 0.016f, 0.021f})
 
-typedef struct nmti_lamp {
+typedef struct nmti_light {
     nmti_vec3 position, colour;
     nmti_shadow_map map;  /* for NMT_SHADOW_MAP */
     nmti_drawing stencil; /* for NMT_SHADOW_VOLUME and NMT_SHADOW_PLANAR */
-} nmti_lamp;
+} nmti_light;
 
 typedef struct nmti_renderer {
     nmti_task *task;
@@ -25,8 +25,8 @@ typedef struct nmti_renderer {
     bool in_view_space;
     nmt_sample type; /* of the picture. Floats are linear, signed, and in the world's units. */
 
-    int lamp_count;
-    nmti_lamp *lamps;
+    int light_count;
+    nmti_light *lights;
     nmt_shadow shadow;
     nmti_vec3 ambient;
     float falloff, falloff_power;
@@ -37,7 +37,8 @@ static inline bool nmti_pass_is_colour(nmt_pass pass)
     return pass <= NMT_PASS_ALBEDO;
 }
 
-/* Stages the scene, and makes its ground, mips and shadows, for a picture of this size and type. */
+/* Normalises the scene, and makes its ground, mips and shadows, for a picture of this size and
+ * type. */
 nmti_renderer *nmti_renderer_prepare(nmti_task *task, nmti_scene *scene,
                                      const nmt_preview_opts *opts, nmti_framing framing,
                                      nmti_layout picture);

@@ -4,7 +4,8 @@
 
 #define TAPS 3
 #define TEXEL_BYTES 6
-#define ROUND_ENOUGH 1.5f /* a footprint's length over its width, up to which one tap serves */
+#define MOST_ISOTROPIC_RATIO \
+    1.5f /* a footprint's length over its width, up to which one tap is enough */
 
 /* One level for each lane. */
 typedef struct level_lanes {
@@ -100,7 +101,7 @@ NMTI_INLINE filter filter_for(const nmti_mipmap *mipmap, const float *footprint)
     f32x8 length = f32x8_clamp(f32x8_sqrt(f32x8_max(along_x, along_y)), 1, NMT_MAX_SIDE);
     f32x8 breadth = f32x8_abs(ux * vy - uy * vx) / length;
     f32x8 tap = f32x8_clamp(f32x8_max(breadth, length / TAPS), 1, NMT_MAX_SIDE);
-    f32x8 step = f32x8_max(1 - ROUND_ENOUGH * tap / length, (f32x8){0}) * 0.5f;
+    f32x8 step = f32x8_max(1 - MOST_ISOTROPIC_RATIO * tap / length, (f32x8){0}) * 0.5f;
     i32x8 x_is_longer = along_x > along_y;
     return (filter){f[NMTI_U],
                     f[NMTI_V],

@@ -34,7 +34,7 @@ static world_point place(const nmti_surface *surface, size_t vertex)
                           m.x.z * x + m.y.z * y + m.z.z * z + offset.z}};
 }
 
-static nmti_vec3 staged(const nmti_scene *scene, world_point p)
+static nmti_vec3 in_scene_space(const nmti_scene *scene, world_point p)
 {
     double k = 1 / scene->radius;
     return (nmti_vec3){(float)((p.at[0] - scene->centre[0]) * k),
@@ -42,9 +42,9 @@ static nmti_vec3 staged(const nmti_scene *scene, world_point p)
                        (float)((p.at[2] - scene->centre[2]) * k)};
 }
 
-nmti_vec3 nmti_stage_point(const nmti_scene *scene, const float world[3])
+nmti_vec3 nmti_scene_point(const nmti_scene *scene, const float world[3])
 {
-    return staged(scene, (world_point){{world[0], world[1], world[2]}});
+    return in_scene_space(scene, (world_point){{world[0], world[1], world[2]}});
 }
 
 void nmti_world_point(const nmti_scene *scene, nmti_vec3 p, float world[3])
@@ -85,14 +85,16 @@ static bool number_objects(nmti_task *task, nmti_scene *scene)
         object->first_triangle = scene->model_triangles;
         scene->model_vertices += object->new_vertices;
         scene->model_triangles += object->surface.geometry.triangle_count;
+        /* Checked for each object, before the sums can overflow. */
+        if (scene->model_triangles > NMT_MAX_TRIANGLES ||
+            scene->model_vertices > 3 * (size_t)NMT_MAX_TRIANGLES)
+            return nmti_refuse(task, NMT_ERR_LIMIT,
+                               NMTI_TRY(NMTI_ADD(OBJECT, NULL, "to choose a part")),
+                               "with its instances the model is past the limit of %u triangles",
+                               NMT_MAX_TRIANGLES);
     }
     scene->triangle_count = scene->model_triangles;
-    return (scene->model_triangles <= NMT_MAX_TRIANGLES &&
-            scene->model_vertices <= 3 * (size_t)NMT_MAX_TRIANGLES) ||
-           nmti_fail(task, NMT_ERR_LIMIT,
-                     "with its instances the model is past the limit of %u triangles; pick a part "
-                     "with --object",
-                     NMT_MAX_TRIANGLES);
+    return true;
 }
 
 static void copy_indices(nmti_scene *scene, const nmti_object *object)
@@ -130,14 +132,14 @@ static void place_vertices(nmti_scene *scene, const bool *used)
         for (size_t vertex = 0; vertex < object->new_vertices; vertex++)
             if (used[object->first_vertex + vertex])
                 scene->positions[object->first_vertex + vertex] =
-                    staged(scene, place(&object->surface, vertex));
+                    in_scene_space(scene, place(&object->surface, vertex));
     }
     for (size_t vertex = 0; vertex < scene->model_vertices; vertex++)
         if (!used[vertex])
             scene->positions[vertex] = scene->positions[scene->indices[0]];
 }
 
-bool nmti_scene_stage(nmti_task *task, nmti_scene *scene)
+bool nmti_scene_normalize(nmti_task *task, nmti_scene *scene)
 {
     if (!number_objects(task, scene))
         return false;
@@ -169,11 +171,12 @@ static nmti_surface ground_surface(nmti_vec3 up)
     static const nmti_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
     static const nmti_vec4 tangents[] = {{1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}};
     nmti_vec3 across = up.x == 0 ? (nmti_vec3){1, 0, 0} : (nmti_vec3){0, 1, 0};
-    return (nmti_surface){.geometry.vertex_count = GROUND_VERTICES,
-                          .geometry.triangle_count = GROUND_TRIANGLES,
-                          .geometry.indices = indices,
-                          .geometry.positions = positions,
-                          .geometry.normals = normals,
+    return (nmti_surface){.geometry = {.vertex_count = GROUND_VERTICES,
+                                       .triangle_count = GROUND_TRIANGLES,
+                                       .indices = indices,
+                                       .positions = positions,
+                                       .normals = normals,
+                                       .v_up = true},
                           .tangents = tangents,
                           .to_world.linear = {across, nmti_cross(up, across), up}};
 }

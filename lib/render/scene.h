@@ -1,5 +1,5 @@
-/* What is drawn. It stands on a stage: the world, moved and scaled so that the model just fits in
- * the unit sphere. So no tolerance in the renderer depends on a model's units. */
+/* What is drawn. Scene space is the world, moved and scaled so that the model just fits in the unit
+ * sphere. So no tolerance in the renderer depends on a model's units. */
 #ifndef NMTI_RENDER_SCENE_H
 #define NMTI_RENDER_SCENE_H
 
@@ -23,7 +23,7 @@ typedef struct nmti_object {
     nmti_surface surface;
     nmti_look look;
 
-    /* Set by nmti_scene_stage(). The matrices are for directions, and keep lengths near 1. */
+    /* Set by nmti_scene_normalize(). The matrices are for directions, and keep lengths near 1. */
     size_t first_vertex, first_triangle;
     size_t new_vertices; /* 0 if it shares those of the object before */
     nmti_mat3 for_tangents, for_normals;
@@ -34,11 +34,12 @@ typedef struct nmti_scene {
     size_t object_count, object_capacity;
     nmt_frame frame;
 
-    /* Set by nmti_scene_stage(). The ground's object and triangles, if any, follow the model's. */
+    /* Set by nmti_scene_normalize(). The ground's object and triangles, if any, follow the model's.
+     */
     nmti_vec3 *positions;
     uint32_t *indices;
     size_t model_vertices, model_triangles, triangle_count;
-    double centre[3], radius; /* of the stage, in the world */
+    double centre[3], radius; /* of that sphere, in the world */
     nmti_vec3 up;             /* the ground's normal */
     float ground_level;       /* along `up` */
 } nmti_scene;
@@ -50,13 +51,13 @@ typedef struct nmti_corners {
 /* A scene starts zeroed. */
 bool nmti_scene_add(nmti_task *task, nmti_scene *scene, const nmti_object *object);
 
-/* Refuses a model with nothing to see. */
-bool nmti_scene_stage(nmti_task *task, nmti_scene *scene);
+/* Moves the objects into scene space. Refuses a model with nothing to see. */
+bool nmti_scene_normalize(nmti_task *task, nmti_scene *scene);
 
 /* Lays a ground under the model. It is seen only from above. */
 void nmti_scene_add_ground(nmti_scene *scene, nmti_vec3 up, nmti_vec3 eye);
 
-nmti_vec3 nmti_stage_point(const nmti_scene *scene, const float world[3]);
+nmti_vec3 nmti_scene_point(const nmti_scene *scene, const float world[3]);
 void nmti_world_point(const nmti_scene *scene, nmti_vec3 p, float world[3]);
 
 /* The object that has a triangle: `object`, or a later one. */

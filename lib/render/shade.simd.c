@@ -8,10 +8,11 @@
 /* A filtered vector shorter than this came from background alone. */
 #define LEAST_SQUARED_LENGTH 1e-4f
 
-/* How fast a bump may brighten as the light rises over the surface around it. */
-#define SUNRISE 5.0f
+/* Limits the light on a bump near the shadow terminator, by the light's height over the smooth
+ * surface. */
+#define TERMINATOR_SLOPE 5.0f
 
-/* The depths from the front of the stage to its back, as an integer picture shows them. */
+/* The depths from the front of the unit sphere to its back, as an integer picture shows them. */
 #define DEPTH_AT_BACK 0.2f
 
 NMTI_INLINE nmti_frames frames_at(const nmti_renderer *r, const nmti_object *object, nmti_batch *b,
@@ -84,33 +85,33 @@ NMTI_INLINE void start_with_ambient(const nmti_renderer *r, nmti_batch *b)
     }
 }
 
-NMTI_INLINE f32x8 most_near_horizon(vec3x8 to_light, nmti_batch *b, size_t i)
+NMTI_INLINE f32x8 terminator_limit(vec3x8 to_light, nmti_batch *b, size_t i)
 {
     f32x8 height = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_SMOOTH_NORMAL, i), to_light) -
                    nmti_batch_scalars(b, NMTI_PLANE_HORIZON, i);
     i32x8 faces_light = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_FACING, i), to_light) > 0;
-    return (f32x8)((i32x8)(height * SUNRISE) & faces_light);
+    return (f32x8)((i32x8)(height * TERMINATOR_SLOPE) & faces_light);
 }
 
 NMTI_INLINE void add_light(const nmti_renderer *r, int number, nmti_batch *b)
 {
-    const nmti_lamp *lamp = &r->lamps[number];
+    const nmti_light *light = &r->lights[number];
     for (size_t i = 0; i < b->count; i += NMTI_LANES) {
-        vec3x8 to_light = towards(lamp->position, b, i);
+        vec3x8 to_light = towards(light->position, b, i);
         f32x8 lambert = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_SHADING_NORMAL, i), to_light);
         if (shadows_itself(r))
-            lambert = f32x8_min(lambert, most_near_horizon(to_light, b, i));
+            lambert = f32x8_min(lambert, terminator_limit(to_light, b, i));
         i32x8 lit = (lambert > 0) & ((i32x8_load(b->shadows + i) & (1 << number)) == 0);
         lit &= NMTI_LANE_NUMBERS < (int32_t)(b->count - i);
         f32x8_store(nmti_batch_at(b, NMTI_PLANE_UNSHADOWED, i), (f32x8)((i32x8)lambert & lit));
     }
     if (r->shadow == NMT_SHADOW_MAP)
-        NMTI_KERNEL(nmti_filter_shadow)(&lamp->map, b);
+        NMTI_KERNEL(nmti_filter_shadow)(&light->map, b);
     for (size_t i = 0; i < b->count; i += NMTI_LANES) {
-        vec3x8 light = vec3x8_scale(vec3x8_splat(lamp->colour),
+        vec3x8 added = vec3x8_scale(vec3x8_splat(light->colour),
                                     nmti_batch_scalars(b, NMTI_PLANE_UNSHADOWED, i));
         nmti_batch_store(b, NMTI_PLANE_RESULT, i,
-                         vec3x8_add(nmti_batch_vectors(b, NMTI_PLANE_RESULT, i), light));
+                         vec3x8_add(nmti_batch_vectors(b, NMTI_PLANE_RESULT, i), added));
     }
 }
 
@@ -157,7 +158,7 @@ void NMTI_KERNEL(nmti_shade_batch)(const nmti_renderer *renderer, const nmti_obj
         find_normals(renderer, object, batch);
     if (lit)
         start_with_ambient(renderer, batch);
-    for (int number = 0; lit && number < renderer->lamp_count; number++)
+    for (int number = 0; lit && number < renderer->light_count; number++)
         add_light(renderer, number, batch);
     if (renderer->pass == NMT_PASS_LAMBERT)
         apply_colour(renderer, &(nmti_look){.colour = {1, 1, 1}}, batch);

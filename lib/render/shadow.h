@@ -10,13 +10,13 @@
 #define NMTI_SEARCH_TAPS 12
 #define NMTI_BLUR_TAPS 32
 
-/* The model's nearness as a light sees it: in one view, or in six if the light is close. */
+/* The model's inverse depth as a light sees it: in one view, or in six if the light is close. */
 typedef struct nmti_shadow_map {
     int view_count;
     nmti_view views[6];
-    float *nearness[6];
+    float *inverse_depth[6];
     size_t pitch;
-    float softness; /* texels of blur for each unit of nearness between caster and receiver */
+    float softness; /* texels of blur for each unit of inverse depth between caster and receiver */
     nmti_vec2 search[NMTI_SEARCH_TAPS], blur[NMTI_BLUR_TAPS]; /* spread over the unit disc */
 } nmti_shadow_map;
 

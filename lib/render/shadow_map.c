@@ -4,16 +4,16 @@
 #define TEXELS_PER_PIXEL 1.25f
 #define SMALLEST_SIDE 512u
 #define LARGEST_SIDE 4096u
-#define BORDER (NMTI_WIDEST_BLUR + 4) /* texels beyond what a view answers for */
+#define BORDER (NMTI_WIDEST_BLUR + 4) /* texels around the part of a view that is looked up */
 #define STRIPS_AT_ONCE 8
 
-#define CLOSE 1.5f         /* a light nearer to the stage's centre gets six views */
+#define CLOSE 1.5f         /* a light nearer to the scene's centre gets six views */
 #define LIGHT_RADIUS 0.02f /* over its distance from that centre */
 #define GOLDEN_ANGLE 2.399963229728653
 
 typedef struct depth_job {
     const nmti_drawing *drawing;
-    float *nearness;
+    float *inverse_depth;
     size_t pitch;
 } depth_job;
 
@@ -31,10 +31,11 @@ static void draw_strips(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
     const depth_job *job = self;
+    nmti_draw_nearest_fn *draw = NMTI_CHOOSE(nmti_draw_nearest);
     for (size_t strip = begin; strip < end; strip++)
-        NMTI_CHOOSE(nmti_draw_nearest)
-    (job->drawing, &(nmti_strip){(uint32_t)strip, job->pitch,
-                                 job->nearness + strip * NMTI_STRIP_ROWS * job->pitch, NULL});
+        draw(job->drawing,
+             &(nmti_strip){(uint32_t)strip, job->pitch,
+                           job->inverse_depth + strip * NMTI_STRIP_ROWS * job->pitch, NULL});
 }
 
 static float *draw_view(nmti_task *task, const nmti_scene *scene, const nmti_view *view,
@@ -45,11 +46,11 @@ static float *draw_view(nmti_task *task, const nmti_scene *scene, const nmti_vie
     nmti_drawing_begin(&drawing, task, view, &centres);
     depth_job job = {&drawing, nmti_zalloc(task, view->height * pitch, sizeof(float)), pitch};
     size_t strips = (view->height + NMTI_STRIP_ROWS - 1) / NMTI_STRIP_ROWS;
-    if (!job.nearness || !nmti_drawing_of_scene(&drawing, scene, scene->model_triangles) ||
+    if (!job.inverse_depth || !nmti_drawing_of_scene(&drawing, scene, scene->model_triangles) ||
         !nmti_parallel_for(task, strips, STRIPS_AT_ONCE, draw_strips, &job))
         return NULL;
     nmti_drawing_release(&drawing);
-    return job.nearness;
+    return job.inverse_depth;
 }
 
 /* The tangent of half the angle that the model takes up. */
@@ -78,8 +79,8 @@ bool nmti_shadow_map_build(nmti_task *task, const nmti_scene *scene, const nmti_
         *view = (nmti_view){.eye = light, .width = side, .height = side};
         nmti_view_aim(view, close ? axes[i] : nmti_scale(light, -1), scene->up);
         view->focal = (0.5f * (float)side - BORDER) / (close ? 1 : spread_of(scene, view));
-        map->nearness[i] = draw_view(task, scene, view, map->pitch);
-        if (!map->nearness[i])
+        map->inverse_depth[i] = draw_view(task, scene, view, map->pitch);
+        if (!map->inverse_depth[i])
             return false;
     }
     map->softness = map->views[0].focal * LIGHT_RADIUS * fmaxf(nmti_length(light), 1);

@@ -59,8 +59,8 @@ static nmti_vec3 best_side(const nmti_scene *scene)
 
 /* Pushes each side of the view's pyramid against the model, and puts the eye where they meet.
  * Unless it may `slide`, the eye stays in line with the target. */
-static void back_away(nmti_view *view, const nmti_scene *scene, float fill, bool slide,
-                      nmti_vec3 *target)
+static void fit_to_model(nmti_view *view, const nmti_scene *scene, float fill, bool slide,
+                         nmti_vec3 *target)
 {
     float across = fill * (float)view->width / (2 * view->focal);
     float upward = fill * (float)view->height / (2 * view->focal);
@@ -88,16 +88,16 @@ static bool check_view(nmti_task *task, const nmt_camera *camera, const nmti_vie
                        nmti_vec3 target)
 {
     if (!(nmti_length(view->eye) < FARTHEST_EYE && nmti_length(target) < INFINITY))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the camera is over %.0f times the model's radius from it; check --eye, "
-                         "--target and --fov",
-                         FARTHEST_EYE);
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_CHANGE(EYE), NMTI_CHANGE(TARGET), NMTI_CHANGE(FOV)),
+                           "the camera is over %.0f times the model's radius from it",
+                           FARTHEST_EYE);
     if (nmti_length(nmti_sub(target, view->eye)) == 0)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the eye is at the target; move --eye or --target");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(EYE), NMTI_CHANGE(TARGET)),
+                           "the eye is at the target");
     if (camera->has_up && camera->has_eye && in_line(view->forward, nmti_vec3_from(camera->up)))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--up lies along the line of sight; give another direction");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(UP)),
+                           "the up direction lies along the line of sight");
     return true;
 }
 
@@ -113,16 +113,16 @@ bool nmti_view_settle(nmti_task *task, const nmti_scene *scene, nmti_framing fra
     view->focal = (float)(view->height / (2 * tan(camera->fov / (2 * NMTI_DEGREES_PER_RADIAN))));
     nmti_vec3 target = {0, 0, 0};
     if (camera->has_target)
-        target = nmti_stage_point(scene, camera->target);
+        target = nmti_scene_point(scene, camera->target);
     if (camera->has_eye) {
-        view->eye = nmti_stage_point(scene, camera->eye);
+        view->eye = nmti_scene_point(scene, camera->eye);
         nmti_view_aim(view, nmti_sub(target, view->eye), wanted_up(camera));
     } else {
         bool face_on = framing == NMTI_FRAME_FACE_ON;
         nmti_vec3 side = face_on ? (nmti_vec3){0, 0, 1} : best_side(scene);
         nmti_view_aim(view, nmti_scale(side, -1), wanted_up(camera));
-        back_away(view, scene, face_on ? FILL_FACE_ON : FILL_AT_AN_ANGLE, !camera->has_target,
-                  &target);
+        fit_to_model(view, scene, face_on ? FILL_FACE_ON : FILL_AT_AN_ANGLE, !camera->has_target,
+                     &target);
         nmti_world_point(scene, view->eye, camera->eye);
     }
     if (!check_view(task, camera, view, target))
@@ -134,7 +134,7 @@ bool nmti_view_settle(nmti_task *task, const nmti_scene *scene, nmti_framing fra
     return true;
 }
 
-/* From straight above, --up only says how the picture is turned. */
+/* From straight above, the up direction only says how the picture is turned. */
 nmti_vec3 nmti_view_ground_normal(const nmti_view *view, const nmt_camera *camera)
 {
     nmti_vec3 up = nmti_vec3_from(camera->up);

@@ -1,4 +1,4 @@
-/* A perspective view of the stage: the camera's, or a light's. */
+/* A perspective view in scene space: the camera's, or a light's. */
 #ifndef NMTI_RENDER_VIEW_H
 #define NMTI_RENDER_VIEW_H
 

@@ -1,27 +1,28 @@
 #include "space/atlas.h"
 
 #include "base/threads.h"
-#include "space/claims.h"
+#include "space/coverage.h"
 
 #include <string.h>
 
 /* Pieces are binned and drawn in rounds of about this many entries, which bounds the memory. */
 #define ENTRIES_PER_ROUND (1u << 23)
 
-/* Rivals are kept up to this many layers, or this many texels in all if that is more; and up to so
- * many runs in all. Of wrapped faces, a few layers serve: they are seldom the ones baked. */
+/* Overlap runs are kept up to this many layers, or this many texels in all if that is more, and up
+ * to this many runs in all. A few layers of wrapped faces are enough: they are seldom the ones that
+ * were baked. */
 #define MOST_LAYERS 64
-#define MOST_RIVAL_TEXELS (1ull << 31)
-#define MOST_RIVAL_RUNS (1u << 25)
+#define MOST_OVERLAP_TEXELS (1ull << 31)
+#define MOST_OVERLAP_RUNS (1u << 25)
 #define MOST_WRAPPED_LAYERS 4
 
-typedef struct sweeping {
-    const nmti_claiming *claiming;
-    nmti_claim_centres_fn *work;
-} sweeping;
+typedef struct band_job {
+    const nmti_atlas_builder *builder;
+    nmti_cover_centres_fn *work;
+} band_job;
 
 /* A word's bits, and those next to them in the row. */
-static uint64_t spread(const nmti_mask *mask, int32_t y, size_t word)
+static uint64_t dilated(const nmti_mask *mask, int32_t y, size_t word)
 {
     if (y < 0 || y >= mask->height)
         return 0;
@@ -30,31 +31,31 @@ static uint64_t spread(const nmti_mask *mask, int32_t y, size_t word)
            (word + 1 < mask->stride ? row[word + 1] << 63 : 0);
 }
 
-static void find_lonely(void *self, size_t begin, size_t end, int worker)
+static void find_isolated(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
-    nmti_claiming *b = self;
+    nmti_atlas_builder *b = self;
     const nmti_mask *covered = &b->atlas->covered;
     for (int32_t y = (int32_t)begin; y < (int32_t)end; y++)
         for (size_t word = 0; word < covered->stride; word++) {
             uint64_t gaps = nmti_mask_gaps(covered, y, word);
             if (gaps)
-                nmti_mask_row(&b->lonely, y)[word] =
-                    gaps & ~(spread(covered, y - 1, word) | spread(covered, y, word) |
-                             spread(covered, y + 1, word));
+                nmti_mask_row(&b->isolated, y)[word] =
+                    gaps & ~(dilated(covered, y - 1, word) | dilated(covered, y, word) |
+                             dilated(covered, y + 1, word));
         }
 }
 
 static void work_on_bands(void *self, size_t begin, size_t end, int worker)
 {
     (void)worker;
-    const sweeping *s = self;
+    const band_job *s = self;
     for (size_t band = begin; band < end; band++)
-        s->work(s->claiming, band);
+        s->work(s->builder, band);
 }
 
-/* Bins the next round, unless that is the one in hand. */
-static bool bin_from(nmti_claiming *b, size_t first)
+/* Bins the next round, unless it is binned already. */
+static bool bin_from(nmti_atlas_builder *b, size_t first)
 {
     if (b->bins.starts && b->first == first)
         return true;
@@ -70,12 +71,12 @@ static bool bin_from(nmti_claiming *b, size_t first)
 }
 
 /* Calls `work` on each band, for each round of the pieces from `first` on. */
-static bool sweep(nmti_claiming *b, size_t first, nmti_claim_centres_fn *work)
+static bool for_each_band(nmti_atlas_builder *b, size_t first, nmti_cover_centres_fn *work)
 {
     for (; first < b->atlas->pieces.count; first = b->end)
         if (!bin_from(b, first) ||
             !nmti_parallel_for(b->task, b->atlas->band_count, NMTI_BANDS_AT_ONCE, work_on_bands,
-                               &(sweeping){b, work}))
+                               &(band_job){b, work}))
             return false;
     return true;
 }
@@ -83,16 +84,16 @@ static bool sweep(nmti_claiming *b, size_t first, nmti_claim_centres_fn *work)
 /* Totals the bands. True if every texel is covered. */
 static bool add_up(nmti_atlas *atlas)
 {
-    atlas->covered_texels = atlas->rival_texels = 0;
+    atlas->covered_texels = atlas->overlap_texels = 0;
     for (size_t i = 0; i < atlas->band_count; i++) {
         atlas->covered_texels += atlas->bands[i].covered;
-        atlas->rival_texels += atlas->bands[i].rival_texels;
-        atlas->too_deep |= atlas->bands[i].too_deep;
+        atlas->overlap_texels += atlas->bands[i].overlap_texels;
+        atlas->overlap_truncated |= atlas->bands[i].overlap_truncated;
     }
     return atlas->covered_texels == (uint64_t)atlas->covered.width * atlas->covered.height;
 }
 
-static bool draw_wrapped(nmti_claiming *b, nmti_tile home)
+static bool draw_wrapped(nmti_atlas_builder *b, nmti_tile home)
 {
     nmti_atlas *atlas = b->atlas;
     const nmti_mask *covered = &atlas->covered;
@@ -100,17 +101,18 @@ static bool draw_wrapped(nmti_claiming *b, nmti_tile home)
     if (!nmti_mask_alloc(b->task, covered->width, covered->height, &b->inside))
         return false;
     memcpy(b->inside.words, covered->words, covered->stride * covered->height * sizeof(uint64_t));
-    b->most_rival_texels = MOST_WRAPPED_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)atlas->covered.width;
+    b->most_overlap_texels = MOST_WRAPPED_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)atlas->covered.width;
     return nmti_pieces_add_wrapped(b->task, &atlas->pieces, home) &&
-           sweep(b, first, NMTI_CHOOSE(nmti_claim_centres));
+           for_each_band(b, first, NMTI_CHOOSE(nmti_cover_centres));
 }
 
-static bool draw_thin(nmti_claiming *b)
+static bool draw_thin(nmti_atlas_builder *b)
 {
     const nmti_mask *covered = &b->atlas->covered;
-    return nmti_mask_alloc(b->task, covered->width, covered->height, &b->lonely) &&
-           nmti_parallel_for(b->task, (size_t)covered->height, NMTI_ROWS_AT_ONCE, find_lonely, b) &&
-           sweep(b, 0, NMTI_CHOOSE(nmti_claim_lonely));
+    return nmti_mask_alloc(b->task, covered->width, covered->height, &b->isolated) &&
+           nmti_parallel_for(b->task, (size_t)covered->height, NMTI_ROWS_AT_ONCE, find_isolated,
+                             b) &&
+           for_each_band(b, 0, NMTI_CHOOSE(nmti_cover_isolated));
 }
 
 bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t count, uint32_t width,
@@ -128,19 +130,19 @@ bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t coun
         !nmti_pieces_inside(task, &atlas->pieces, tile))
         return false;
 
-    nmti_claiming b = {.task = task,
-                       .atlas = atlas,
-                       .most_rival_runs = MOST_RIVAL_RUNS / atlas->band_count,
-                       .most_rival_texels =
-                           NMTI_MAX(MOST_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)atlas->covered.width,
-                                    MOST_RIVAL_TEXELS / atlas->band_count)};
+    nmti_atlas_builder b = {.task = task,
+                            .atlas = atlas,
+                            .most_overlap_runs = MOST_OVERLAP_RUNS / atlas->band_count,
+                            .most_overlap_texels = NMTI_MAX(
+                                MOST_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)atlas->covered.width,
+                                MOST_OVERLAP_TEXELS / atlas->band_count)};
     bool wraps = !udim && atlas->pieces.any_outside;
-    bool ok = sweep(&b, 0, NMTI_CHOOSE(nmti_claim_centres)) &&
+    bool ok = for_each_band(&b, 0, NMTI_CHOOSE(nmti_cover_centres)) &&
               (add_up(atlas) || !wraps || draw_wrapped(&b, tile)) &&
               (add_up(atlas) || draw_thin(&b));
     add_up(atlas);
     nmti_bins_release(task, &b.bins);
     nmti_free(task, b.inside.words);
-    nmti_free(task, b.lonely.words);
+    nmti_free(task, b.isolated.words);
     return ok;
 }

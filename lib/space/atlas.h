@@ -6,23 +6,28 @@
 #include "space/pieces.h"
 
 #define NMTI_ATLAS_ROWS 8    /* in a band */
-#define NMTI_BANDS_AT_ONCE 4 /* that a thread takes */
+#define NMTI_BANDS_AT_ONCE 4 /* in one piece of work for a thread */
 
-/* A smaller share of the covered texels is a flaw of the unwrap, not faces laid on each other. */
+/* Overlap on a smaller share of the covered texels is taken as a slip in the unwrap, and ignored.
+ */
 #define NMTI_OVERLAP_TOLERANCE 0.005
 
-/* Each covered texel is in one owner's run, and then in one rival's run for each later face on it.
- * A face that wraps into the tile is no rival to one inside. */
-typedef enum nmti_claim {
-    NMTI_OWNER,
-    NMTI_GRAZER, /* owns one texel, whose centre it misses */
-    NMTI_RIVAL,
-    NMTI_WRAPPED_RIVAL,
-} nmti_claim;
+#define NMTI_OVERLAP_REMEDY                                                 \
+    NMTI_TRY(NMTI_ADD(MATERIAL), NMTI_ADD(OBJECT, NULL, "to choose faces"), \
+             NMTI_ADD(OVERLAP, "first"))
+
+/* Each covered texel is in one run of the first two kinds, and then in one overlap run for each
+ * later face on it. A face that wraps into the tile never overlaps one inside: it gives way. */
+typedef enum nmti_run_kind {
+    NMTI_RUN_FIRST,           /* the first face on these texels' centres */
+    NMTI_RUN_CONSERVATIVE,    /* one texel that a thin face touches, though not at its centre */
+    NMTI_RUN_OVERLAP,         /* a later face inside the tile */
+    NMTI_RUN_WRAPPED_OVERLAP, /* a later face among those that wrap into the tile */
+} nmti_run_kind;
 
 typedef struct nmti_run {
     uint32_t piece;
-    uint32_t first : 16, length : 11, row : 3, claim : 2; /* `row` is within the band */
+    uint32_t first : 16, length : 11, row : 3, kind : 2; /* `row` is within the band */
 } nmti_run;
 
 #define NMTI_LONGEST_RUN 2040
@@ -30,18 +35,18 @@ typedef struct nmti_run {
 typedef struct nmti_atlas_band {
     nmti_run *runs; /* a piece's runs are together */
     size_t count, capacity;
-    uint64_t covered, rival_texels;
-    bool too_deep; /* some rivals inside the tile are left out */
+    uint64_t covered, overlap_texels;
+    bool overlap_truncated; /* some overlap runs inside the tile were not kept */
 } nmti_atlas_band;
 
 typedef struct nmti_atlas {
     nmti_pieces pieces;
     nmti_atlas_band *bands;
     size_t band_count;
-    /* Texels with a face on their centre, and those that a face touches far from any such. */
+    /* Texels with a face on their centre, and isolated texels that a thin face touches. */
     nmti_mask covered;
-    uint64_t covered_texels, rival_texels;
-    bool too_deep;
+    uint64_t covered_texels, overlap_texels;
+    bool overlap_truncated;
 } nmti_atlas;
 
 /* Every surface must have UVs, and outlast the atlas. With `udim` 0, the map repeats. */

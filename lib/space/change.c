@@ -1,16 +1,16 @@
 #include "space/change.h"
 
+#include "space/convert_map.h"
 #include "space/frame.h"
-#include "space/repaint.h"
 #include "space/survey.h"
 
-/* A bake's detail keeps it this close to its mesh's normals on average, and far closer as a rule.
+/* The largest mean angle between a bake and its own mesh's normals. Most are far closer.
  */
 #define MOST_MEAN_DEGREES 33.0
 #define MOST_DEGREES_BETWEEN_MESHES 55.0 /* as between flat and smooth shading */
 #define MOST_EMPTY_SHARE 0.5
 
-/* Two meshes with one UV layout cover the same texels, but for how their rims are cut. */
+/* Two meshes with one UV layout cover the same texels, except at the borders of islands. */
 #define MOST_UNMATCHED_SHARE 0.05
 
 /* Overlapping faces disagree if their results are further apart. Between two bases, mirrored halves
@@ -24,7 +24,7 @@ typedef struct changer {
     nmti_task *task;
     nmti_map *map;
     const nmti_change *change;
-    nmti_repaint plan;
+    nmti_conversion plan;
 } changer;
 
 static bool is_listed(const int *materials, size_t count, int material)
@@ -52,21 +52,21 @@ static bool refuse_materials(nmti_task *task, nmti_surfaces surfaces)
         names = nmti_format(task, "%s%s%.60s", names, count > 1 ? ", " : "",
                             *s->material_name ? s->material_name : "(unnamed)");
     }
-    return names && nmti_fail(task, NMT_ERR_UNDECIDED,
-                              "several materials lie on the same texels: %s; give --material, or "
-                              "--overlap first if they share this map",
-                              names);
+    return names && nmti_refuse(task, NMT_ERR_UNDECIDED,
+                                NMTI_TRY(NMTI_ADD(MATERIAL),
+                                         NMTI_ADD(OVERLAP, "first", "if they share this map")),
+                                "several materials lie on the same texels: %s", names);
 }
 
 static bool check_atlas(const changer *c, const nmti_atlas *atlas, nmti_overlap *overlap)
 {
     const nmti_change *change = c->change;
     if (atlas->covered_texels == 0)
-        return change->udim
-                   ? nmti_fail(c->task, NMT_ERR_INPUT,
-                               "no face lies in tile %d; check --mesh and --uv-set", change->udim)
-                   : nmti_fail(c->task, NMT_ERR_INPUT,
-                               "the faces have no area in UV space; check --uv-set");
+        return change->udim ? nmti_refuse(c->task, NMT_ERR_INPUT,
+                                          NMTI_TRY(NMTI_CHANGE(MESH), NMTI_CHANGE(UV_SET)),
+                                          "no face lies in tile %d", change->udim)
+                            : nmti_refuse(c->task, NMT_ERR_INPUT, NMTI_TRY(NMTI_CHANGE(UV_SET)),
+                                          "the faces have no area in UV space");
     *overlap = (nmti_overlap){0};
     if (change->overlap_first)
         return true;
@@ -75,10 +75,9 @@ static bool check_atlas(const changer *c, const nmti_atlas *atlas, nmti_overlap 
     if (overlap->of_materials > NMTI_OVERLAP_TOLERANCE)
         return refuse_materials(
             c->task, (nmti_surfaces){atlas->pieces.surfaces, atlas->pieces.surface_count});
-    return !atlas->too_deep ||
-           nmti_fail(c->task, NMT_ERR_LIMIT,
-                     "too many faces lie on the same texels to compare them all; choose faces with "
-                     "--material or --object, or give --overlap first");
+    return !atlas->overlap_truncated ||
+           nmti_refuse(c->task, NMT_ERR_LIMIT, NMTI_OVERLAP_REMEDY,
+                       "too many faces lie on the same texels to compare them all");
 }
 
 static nmti_atlas *lay_out(const changer *c, nmti_surfaces surfaces, nmti_overlap *overlap)
@@ -95,8 +94,8 @@ static nmti_atlas *lay_out(const changer *c, nmti_surfaces surfaces, nmti_overla
 
 /* Object and world vectors are `read` on their way from the input, and `written` on their way out.
  */
-static nmti_turns turns_for(const nmti_surface *surface, nmt_space from, nmt_axes read,
-                            nmt_space to, nmt_axes written)
+static nmti_pass_matrices matrices_for(const nmti_surface *surface, nmt_space from, nmt_axes read,
+                                       nmt_space to, nmt_axes written)
 {
     nmti_mat3 in = from == NMT_SPACE_TANGENT ? NMTI_MAT3_IDENTITY : nmti_axes_matrix(read);
     nmti_mat3 out =
@@ -106,9 +105,9 @@ static nmti_turns turns_for(const nmti_surface *surface, nmt_space from, nmt_axe
     nmti_mat3 to_world =
         from == NMT_SPACE_WORLD ? in : nmti_mat3_mul(nmti_normals_to_world(surface), in);
     nmti_mat3 m = nmti_mat3_mul(out, to == NMT_SPACE_WORLD ? to_world : to_mesh);
-    bool straight = m.x.x == 1 && m.y.y == 1 && m.z.z == 1 && m.x.y == 0 && m.x.z == 0 &&
-                    m.y.x == 0 && m.y.z == 0 && m.z.x == 0 && m.z.y == 0;
-    return (nmti_turns){m, to_mesh, straight};
+    bool is_identity = m.x.x == 1 && m.y.y == 1 && m.z.z == 1 && m.x.y == 0 && m.x.z == 0 &&
+                       m.y.x == 0 && m.y.z == 0 && m.z.x == 0 && m.z.y == 0;
+    return (nmti_pass_matrices){m, to_mesh, is_identity};
 }
 
 static nmti_tangent_side tangent_side(const nmti_change_side *side)
@@ -121,32 +120,34 @@ static nmti_tangent_side tangent_side(const nmti_change_side *side)
 static bool plan_pass(const changer *c, const nmti_atlas *atlas, const nmti_change_side *from,
                       nmt_axes read, const nmti_change_side *to, nmti_pass *pass)
 {
-    nmti_turns *turns = nmti_alloc(c->task, atlas->pieces.surface_count, sizeof *turns);
+    nmti_pass_matrices *matrices =
+        nmti_alloc(c->task, atlas->pieces.surface_count, sizeof *matrices);
     nmt_axes written = c->change->other_mesh ? NMTI_AXES_IDENTITY : c->change->object_axes;
-    for (size_t i = 0; turns && i < atlas->pieces.surface_count; i++)
-        turns[i] = turns_for(&atlas->pieces.surfaces[i], from->space, read, to->space, written);
+    for (size_t i = 0; matrices && i < atlas->pieces.surface_count; i++)
+        matrices[i] =
+            matrices_for(&atlas->pieces.surfaces[i], from->space, read, to->space, written);
     *pass = (nmti_pass){.atlas = atlas,
                         .from = tangent_side(from),
                         .to = tangent_side(to),
-                        .turns = turns,
+                        .matrices = matrices,
                         .blank = c->plan.blank};
-    return turns;
+    return matrices;
 }
 
 static bool let_best_win(const changer *c, const nmti_survey *survey, nmt_axes axes,
                          nmti_pass *pass)
 {
-    if (!survey->atlas->rival_texels)
+    if (!survey->atlas->overlap_texels)
         return true;
-    pass->rivalry = NMTI_BEST_WINS;
-    pass->favour = nmti_survey_favour(c->task, survey, axes);
-    return pass->favour;
+    pass->overlap_rule = NMTI_BEST_WINS;
+    pass->island_bias = nmti_survey_island_bias(c->task, survey, axes);
+    return pass->island_bias;
 }
 
-static void count_disputes(const changer *c, double degrees, nmti_pass *pass)
+static void count_conflicts(const changer *c, double degrees, nmti_pass *pass)
 {
     if (!c->change->overlap_first)
-        pass->rivalry = NMTI_FIRST_WINS_DISPUTED;
+        pass->overlap_rule = NMTI_FIRST_WINS_CHECKED;
     pass->same_cosine = (float)cos(degrees / NMTI_DEGREES_PER_RADIAN);
 }
 
@@ -156,7 +157,7 @@ static bool survey_map(const changer *c, const nmti_atlas *atlas, bool facets, n
                              facets};
     if (!nmti_survey_mesh(c->task, atlas, opts, survey))
         return false;
-    nmti_survey_map(survey, &c->plan.lookup);
+    nmti_survey_map(survey, &c->plan.held);
     return true;
 }
 
@@ -173,19 +174,22 @@ static bool is_far_from_mesh(const changer *c, const nmti_survey *survey, nmt_ax
 static bool find_axes(const changer *c, const nmti_survey *survey, nmt_axes *axes)
 {
     if (survey->empty > MOST_EMPTY_SHARE)
-        return nmti_fail(
+        return nmti_refuse(
             c->task, NMT_ERR_UNDECIDED,
-            "the map does not belong to this mesh: it is empty on %.0f%% of the faces; "
-            "check --mesh, --material and --uv-set, or give --object-axes to insist",
+            NMTI_TRY(NMTI_CHANGE(MESH), NMTI_CHANGE(MATERIAL), NMTI_CHANGE(UV_SET),
+                     NMTI_ADD(OBJECT_AXES, NULL, "to convert it anyway")),
+            "the map does not belong to this mesh: it is empty on %.0f%% of the faces",
             100 * survey->empty);
     nmti_axes_fit fit = nmti_survey_axes(survey);
     nmt_axes_text best = nmt_axes_format(fit.best), next = nmt_axes_format(fit.runner_up);
     if (is_far_from_mesh(c, survey, fit.best))
-        return nmti_fail(c->task, NMT_ERR_UNDECIDED,
-                         "the map does not belong to this mesh: even with the best axes, %s, it is "
-                         "%.0f degrees from the mesh's normals; check --mesh, --from-space and "
-                         "--uv-set, or give --object-axes to insist",
-                         best.text, fit.degrees);
+        return nmti_refuse(
+            c->task, NMT_ERR_UNDECIDED,
+            NMTI_TRY(NMTI_CHANGE(MESH), NMTI_CHANGE(FROM_SPACE), NMTI_CHANGE(UV_SET),
+                     NMTI_ADD(OBJECT_AXES, NULL, "to convert it anyway")),
+            "the map does not belong to this mesh: even with the best axes, %s, it is "
+            "%.0f degrees from the mesh's normals",
+            best.text, fit.degrees);
     *axes = fit.clear ? fit.best : c->change->usual_axes;
     if (fit.clear)
         nmti_note(c->task,
@@ -194,13 +198,14 @@ static bool find_axes(const changer *c, const nmti_survey *survey, nmt_axes *axe
                   best.text, fit.degrees, fit.runner_up_degrees - fit.degrees, next.text);
     else if (nmti_axes_stated(*axes) &&
              nmti_survey_degrees(survey, *axes) <= NMTI_MAX(fit.degrees, fit.runner_up_degrees) + 1)
-        nmti_note(c->task, "tile %d is too flat to tell its axes; those of the last tile serve",
+        nmti_note(c->task, "tile %d is too flat to tell its axes; those of the last tile are used",
                   c->change->udim);
     else
-        return nmti_fail(c->task, NMT_ERR_UNDECIDED,
-                         "cannot tell the map's axes: %s is %.1f degrees from the mesh's normals, "
-                         "and %s is %.1f; give --object-axes",
-                         best.text, fit.degrees, next.text, fit.runner_up_degrees);
+        return nmti_refuse(
+            c->task, NMT_ERR_UNDECIDED, NMTI_TRY(NMTI_ADD(OBJECT_AXES)),
+            "cannot tell the map's axes: %s is %.1f degrees from the mesh's normals, "
+            "and %s is %.1f",
+            best.text, fit.degrees, next.text, fit.runner_up_degrees);
     return true;
 }
 
@@ -210,10 +215,9 @@ static bool settle_axes(const changer *c, const nmti_survey *survey, nmt_axes *a
     if (!nmti_axes_stated(*axes))
         return find_axes(c, survey, axes);
     if (survey->count && is_far_from_mesh(c, survey, *axes))
-        nmti_warn(c->task,
-                  "with the axes %s the map is %.0f degrees from the mesh's normals; try "
-                  "--object-axes auto",
-                  nmt_axes_format(*axes).text, nmti_survey_degrees(survey, *axes));
+        nmti_warn_with(c->task, NMTI_TRY(NMTI_REMOVE(OBJECT_AXES, NULL, "to have them found")),
+                       "with the axes %s the map is %.0f degrees from the mesh's normals",
+                       nmt_axes_format(*axes).text, nmti_survey_degrees(survey, *axes));
     return true;
 }
 
@@ -222,14 +226,14 @@ static bool plan_from_object(changer *c, const nmti_atlas *atlas, nmt_axes *axes
     const nmti_change_side *from = &c->change->from, *to = &c->change->to;
     nmti_pass *pass = &c->plan.passes[0];
     nmti_survey survey;
-    if (!nmti_lookup_open(c->map, &c->plan.lookup) || !survey_map(c, atlas, false, &survey) ||
+    if (!nmti_map_hold(c->map, &c->plan.held) || !survey_map(c, atlas, false, &survey) ||
         !settle_axes(c, &survey, axes) || !plan_pass(c, atlas, from, *axes, to, pass))
         return false;
     if (from->space == to->space)
         return true;
     if (to->space != NMT_SPACE_WORLD)
         return let_best_win(c, &survey, *axes, pass);
-    count_disputes(c, SAME_DEGREES, pass);
+    count_conflicts(c, SAME_DEGREES, pass);
     return true;
 }
 
@@ -239,7 +243,7 @@ static bool plan_from_tangent(changer *c, const nmti_atlas *atlas)
     nmti_pass *pass = &c->plan.passes[0];
     if (!plan_pass(c, atlas, &change->from, NMTI_AXES_IDENTITY, &change->to, pass))
         return false;
-    count_disputes(c, pass->to.surfaces ? SAME_DEGREES_BETWEEN_BASES : SAME_DEGREES, pass);
+    count_conflicts(c, pass->to.surfaces ? SAME_DEGREES_BETWEEN_BASES : SAME_DEGREES, pass);
     if (atlas->pieces.any_far_out && !change->udim)
         nmti_note(c->task, "some faces reach outside the map and wrap into it; where they meet "
                            "faces inside, the result fits those inside");
@@ -275,7 +279,7 @@ static bool find_common_space(const changer *c, const nmti_survey surveys[2], nm
     if ((turned ? fit.degrees : degrees) > MOST_DEGREES_BETWEEN_MESHES)
         return nmti_fail(c->task, NMT_ERR_INPUT,
                          "the two meshes' normals are %.0f degrees apart on the same texels; "
-                         "--to-mesh needs the same shape with the same UV layout",
+                         "they must have the same shape with the same UV layout",
                          degrees);
     if (turned)
         nmti_note(c->task, "the second mesh has other axes: %s", nmt_axes_format(*axes).text);
@@ -293,8 +297,8 @@ static bool check_same_layout(nmti_task *task, const nmti_atlas *from, const nmt
     double share = (double)unmatched / (double)to->covered_texels;
     return share <= MOST_UNMATCHED_SHARE ||
            nmti_fail(task, NMT_ERR_INPUT,
-                     "%.0f%% of the second mesh's texels are on no face of the first; --to-mesh "
-                     "needs the same UV layout",
+                     "%.0f%% of the second mesh's texels are on no face of the first; both "
+                     "meshes must have the same UV layout",
                      100 * share);
 }
 
@@ -306,10 +310,11 @@ static bool plan_between_meshes(changer *c, const nmti_atlas *from, nmti_overlap
     nmti_change_side between = {0};
     nmt_axes axes;
     if (overlap.any > NMTI_OVERLAP_TOLERANCE)
-        nmti_warn(c->task,
-                  "faces overlap on %.0f%% of the covered texels, and the result is made for the "
-                  "first of them; --overlap first accepts that",
-                  100 * overlap.any);
+        nmti_warn_with(
+            c->task, NMTI_TRY(NMTI_ADD(OVERLAP, "first", "to accept that")),
+            "faces overlap on %.0f%% of the covered texels, and the result is made for the "
+            "first of them",
+            100 * overlap.any);
     const nmti_atlas *to = lay_out(c, change->to.surfaces, &overlap);
     return to && check_same_layout(c->task, from, to) &&
            survey_meshes(c, from, to, false, &surveys[0]) &&
@@ -337,8 +342,8 @@ bool nmti_map_change_space(nmti_map *map, const nmti_change *change, nmt_axes *a
                                                 : plan_from_object(&c, atlas, axes_read));
     if (!planned ||
         !nmti_atlas_neighbours(c.task, atlas, change->neighbours.items, change->neighbours.count,
-                               change->udim, &c.plan.barred) ||
-        !nmti_map_repaint(map, &c.plan))
+                               change->udim, &c.plan.protected_texels) ||
+        !nmti_map_add_conversion(map, &c.plan))
         return false;
     map->space = change->to.space;
     if (from_tangent != to_tangent)

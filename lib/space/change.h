@@ -23,7 +23,7 @@ typedef struct nmti_change {
     nmti_surfaces neighbours; /* faces that were not chosen, and that padding may have to avoid */
     int udim;                 /* the map's tile, or 0 */
     nmt_axes object_axes;     /* zero: found when reading, and the identity when writing */
-    nmt_axes usual_axes;      /* serves, if not zero, where they cannot be found */
+    nmt_axes usual_axes;      /* if not zero, used where the axes cannot be found */
     int32_t padding;          /* texels */
     bool overlap_first;
     nmti_vec3 background; /* of an object or world map */

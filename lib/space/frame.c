@@ -5,9 +5,9 @@ static void rescale(nmti_vec3 *a, nmti_vec3 *b)
 {
     float size =
         NMTI_MAX(fabsf(a->x) + fabsf(a->y) + fabsf(a->z), fabsf(b->x) + fabsf(b->y) + fabsf(b->z));
-    bool sound = size > 1e-37f && size < INFINITY;
-    *a = sound ? nmti_scale(*a, 1 / size) : (nmti_vec3){0, 0, 0};
-    *b = sound ? nmti_scale(*b, 1 / size) : (nmti_vec3){0, 0, 0};
+    bool valid = size > 1e-37f && size < INFINITY;
+    *a = valid ? nmti_scale(*a, 1 / size) : (nmti_vec3){0, 0, 0};
+    *b = valid ? nmti_scale(*b, 1 / size) : (nmti_vec3){0, 0, 0};
 }
 
 void nmti_face_set_derivatives(nmti_face *face, const nmti_surface *surface, size_t triangle)

@@ -171,15 +171,10 @@ NMTI_INLINE vec3x8 nmti_unit_or_flat(vec3x8 v)
     return vec3x8_unit_or(v, vec3x8_splat(NMTI_FLAT));
 }
 
-/* The two directions, with unit results. `v` need not be unit. */
+/* The result is unit. `v` need not be unit. */
 NMTI_INLINE vec3x8 nmti_from_tangent_space(const nmti_frames *f, vec3x8 v)
 {
     return nmti_unit_or_flat(nmti_frames_apply(f, v));
-}
-
-NMTI_INLINE vec3x8 nmti_to_tangent_space(const nmti_frames *f, vec3x8 v)
-{
-    return nmti_unit_or_flat(nmti_frames_solve(f, v));
 }
 
 #endif

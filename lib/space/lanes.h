@@ -77,14 +77,14 @@ NMTI_INLINE vec3x8 vec3x8_transform(const nmti_mat3 *m, vec3x8 v)
     return vec3x8_combine(v, vec3x8_splat(m->x), vec3x8_splat(m->y), vec3x8_splat(m->z));
 }
 
-/* `fallback` serves where `v` has no direction: zero, infinite or NaN. */
+/* `fallback` is used where `v` has no direction: zero, infinite or NaN. */
 NMTI_INLINE vec3x8 vec3x8_unit_or(vec3x8 v, vec3x8 fallback)
 {
     f32x8 squared = vec3x8_dot(v, v);
-    i32x8 sound = (squared > 1e-30f) & (squared < INFINITY);
+    i32x8 valid = (squared > 1e-30f) & (squared < INFINITY);
     vec3x8 unit = vec3x8_scale(v, 1 / f32x8_sqrt(squared));
-    return __builtin_expect(i32x8_bits(sound) == 0xff, 1) ? unit
-                                                          : vec3x8_select(sound, unit, fallback);
+    return __builtin_expect(i32x8_bits(valid) == 0xff, 1) ? unit
+                                                          : vec3x8_select(valid, unit, fallback);
 }
 
 #endif

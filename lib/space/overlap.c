@@ -5,21 +5,21 @@
 
 typedef struct overlap_count {
     nmti_mask any, of_materials; /* one band of each */
-    int *materials;              /* of each texel's owner; NULL if there is but one */
+    int *materials; /* of each texel's first face; NULL if all faces have one material */
 } overlap_count;
 
 static void mark_run(overlap_count *c, nmti_run run, int material)
 {
     nmti_interval columns = nmti_run_columns(run);
-    if (run.claim == NMTI_RIVAL)
+    if (run.kind == NMTI_RUN_OVERLAP)
         nmti_bits_set(nmti_mask_row(&c->any, run.row), columns);
     if (!c->materials)
         return;
-    int *owners = c->materials + (size_t)run.row * c->any.width;
+    int *first_materials = c->materials + (size_t)run.row * c->any.width;
     for (int32_t x = columns.first; x < columns.end; x++) {
-        if (run.claim < NMTI_RIVAL)
-            owners[x] = material;
-        else if (run.claim == NMTI_RIVAL && owners[x] != material)
+        if (run.kind < NMTI_RUN_OVERLAP)
+            first_materials[x] = material;
+        else if (run.kind == NMTI_RUN_OVERLAP && first_materials[x] != material)
             nmti_bits_set(nmti_mask_row(&c->of_materials, run.row), (nmti_interval){x, x + 1});
     }
 }
@@ -53,7 +53,7 @@ bool nmti_atlas_overlap(nmti_task *task, const nmti_atlas *atlas, nmti_overlap *
         return false;
     for (const nmti_atlas_band *band = atlas->bands; band < atlas->bands + atlas->band_count;
          band++) {
-        if (!band->rival_texels)
+        if (!band->overlap_texels)
             continue;
         for (size_t i = 0; i < band->count; i++)
             mark_run(&c, band->runs[i], nmti_atlas_surface(atlas, band->runs[i].piece)->material);
@@ -63,7 +63,7 @@ bool nmti_atlas_overlap(nmti_task *task, const nmti_atlas *atlas, nmti_overlap *
     return true;
 }
 
-/* Faces that share a map or not as one: a material's, or else a mesh's. */
+/* The faces of one material, or of one mesh without any. All of them share the map, or none. */
 typedef struct group {
     uint64_t texels, on_atlas;
     bool has_atlas_material;

@@ -2,14 +2,14 @@
 
 #include "base/threads.h"
 
-/* In UV units: how far a careless unwrap strays over a tile's border. */
-#define STRAY 0.01f
+/* In UV units: how far a face may cross a tile's border by mistake. */
+#define BORDER_TOLERANCE 0.01f
 
 /* Past this, a float has no fraction left to place a texel with. */
 #define FARTHEST_TILE 0x1p23f
 
-/* The tiles a side that one triangle is followed over. The narrow window serves where the wide one
- * would mean more rows to draw, or more pieces to keep, than these. */
+/* How many tiles each way one triangle is wrapped over. The narrow window is used where the wide
+ * one would mean more rows to draw, or more pieces to keep, than these. */
 #define WIDE_WINDOW 8
 #define NARROW_WINDOW 2
 #define MOST_WRAPPED_ROWS (1u << 24)
@@ -58,7 +58,8 @@ bool nmti_tile_is_used(const nmti_surface *surfaces, size_t count, nmti_tile til
     for (const nmti_surface *s = surfaces; s < surfaces + count; s++)
         for (size_t i = 0; i < s->geometry.triangle_count; i++) {
             uv_box box = box_of(s, i);
-            if (box.has_area && (reaches_into(box, tile, STRAY) || !reaches_out_of(box, tile, 0)))
+            if (box.has_area &&
+                (reaches_into(box, tile, BORDER_TOLERANCE) || !reaches_out_of(box, tile, 0)))
                 return true;
         }
     return false;
@@ -103,7 +104,7 @@ NMTI_INLINE void put(const nmti_pieces *p, size_t at, nmti_piece piece, nmti_cli
     p->rows[at] = touched.rows;
 }
 
-static bool make_room(nmti_task *task, nmti_pieces *p, size_t more)
+static bool make_room(nmti_task *task, nmti_pieces *p, uint64_t more)
 {
     p->items = nmti_resize(task, p->items, p->count + more, sizeof *p->items);
     p->rows = nmti_resize(task, p->rows, p->count + more, sizeof *p->rows);
@@ -131,7 +132,7 @@ static void place_triangles(void *self, size_t begin, size_t end, int worker)
         if (reaches_out_of(box, piece.tile, 0)) {
             if (!job->any_far_out) {
                 job->any_outside = true;
-                if (reaches_out_of(box, piece.tile, STRAY))
+                if (reaches_out_of(box, piece.tile, BORDER_TOLERANCE))
                     job->any_far_out = true;
             }
             if (!reaches_into(box, piece.tile, 0))
@@ -143,13 +144,13 @@ static void place_triangles(void *self, size_t begin, size_t end, int worker)
 
 bool nmti_pieces_inside(nmti_task *task, nmti_pieces *pieces, nmti_tile tile)
 {
-    size_t triangles = 0;
+    uint64_t triangles = 0;
     for (size_t s = 0; s < pieces->surface_count; s++)
         triangles += pieces->surfaces[s].geometry.triangle_count;
     if (triangles > NMT_MAX_TRIANGLES)
-        return nmti_fail(task, NMT_ERR_LIMIT,
-                         "with its instances the mesh has more than %u triangles; give --object",
-                         NMT_MAX_TRIANGLES);
+        return nmti_refuse(
+            task, NMT_ERR_LIMIT, NMTI_TRY(NMTI_ADD(OBJECT, NULL, "to choose a part")),
+            "with its instances the mesh has more than %u triangles", NMT_MAX_TRIANGLES);
     if (!make_room(task, pieces, triangles))
         return false;
 

@@ -26,8 +26,8 @@ typedef struct nmti_pieces {
     nmti_piece *items;
     nmti_interval *rows, *columns; /* that each one's box touches */
     size_t count;
-    bool any_outside; /* some triangle reaches out of the tile... */
-    bool any_far_out; /* ...by more than a careless unwrap does */
+    bool any_outside; /* some triangle reaches out of the tile */
+    bool any_far_out; /* and further than a slip in the unwrap would */
 } nmti_pieces;
 
 static inline nmti_tile nmti_tile_of_udim(int udim)

@@ -47,10 +47,11 @@ bool nmti_bins_build(nmti_task *task, const nmti_interval *rows, size_t count, u
     for (size_t i = 0; i < count; i++)
         for (nmti_interval b = bands_of(rows[i], band_rows); b.first < b.end; b.first++)
             starts[b.first + 2]++;
+    uint64_t entries = 0;
     for (size_t band = 0; band < band_count; band++)
-        starts[band + 2] += starts[band + 1];
+        starts[band + 2] = (size_t)(entries += starts[band + 2]);
 
-    bins->items = nmti_alloc(task, starts[band_count + 1], sizeof *bins->items);
+    bins->items = nmti_alloc(task, entries, sizeof *bins->items);
     if (!bins->items)
         return false;
     for (size_t i = 0; i < count; i++)

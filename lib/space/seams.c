@@ -16,7 +16,7 @@ typedef struct finder {
     nmti_task *task;
     const nmti_surface *surface; /* whose vertices the next two describe */
     uint32_t *welded;
-    bool *torn; /* for each welded vertex: its copies differ */
+    bool *split; /* for each welded vertex: its copies differ */
     nmti_seam *seams;
     size_t count, capacity;
 } finder;
@@ -28,24 +28,24 @@ static bool differ(const nmti_surface *s, uint32_t a, uint32_t b)
            (s->tangents && s->tangents[a].w != s->tangents[b].w);
 }
 
-static bool find_torn_vertices(finder *f, const nmti_surface *s)
+static bool find_split_vertices(finder *f, const nmti_surface *s)
 {
     if (f->surface && f->surface->geometry.positions == s->geometry.positions &&
         f->surface->geometry.uvs == s->geometry.uvs)
         return true;
     nmti_free(f->task, f->welded);
-    nmti_free(f->task, f->torn);
+    nmti_free(f->task, f->split);
     f->surface = s;
     f->welded = nmti_weld(f->task, &(nmti_geometry){.vertex_count = s->geometry.vertex_count,
                                                     .positions = s->geometry.positions});
-    f->torn = f->welded ? nmti_zalloc(f->task, s->geometry.vertex_count, sizeof *f->torn) : NULL;
-    for (uint32_t v = 0; f->torn && v < s->geometry.vertex_count; v++)
+    f->split = f->welded ? nmti_zalloc(f->task, s->geometry.vertex_count, sizeof *f->split) : NULL;
+    for (uint32_t v = 0; f->split && v < s->geometry.vertex_count; v++)
         if (f->welded[v] != v && differ(s, v, f->welded[v]))
-            f->torn[f->welded[v]] = true;
-    return f->torn;
+            f->split[f->welded[v]] = true;
+    return f->split;
 }
 
-/* Counts the edges between torn vertices, and lists them if `edges` is not NULL. About one in
+/* Counts the edges between split vertices, and lists them if `edges` is not NULL. About one in
  * `stride` is taken, by its ends, so that both of its sides are. */
 static size_t list_edges(const finder *f, const nmti_surface *s, size_t stride, edge *edges)
 {
@@ -53,7 +53,7 @@ static size_t list_edges(const finder *f, const nmti_surface *s, size_t stride, 
     for (uint32_t from = 0; from < 3 * s->geometry.triangle_count; from++) {
         uint32_t to = from % 3 == 2 ? from - 2 : from + 1;
         uint64_t a = f->welded[s->geometry.indices[from]], b = f->welded[s->geometry.indices[to]];
-        if (!f->torn[a] || !f->torn[b] || a == b || (stride > 1 && (a + b) % stride != 0))
+        if (!f->split[a] || !f->split[b] || a == b || (stride > 1 && (a + b) % stride != 0))
             continue;
         if (edges)
             edges[count] =
@@ -107,7 +107,7 @@ bool nmti_find_seams(nmti_task *task, nmti_surfaces surfaces, nmti_seam **seams,
 {
     finder f = {.task = task};
     for (const nmti_surface *s = surfaces.items; s < surfaces.items + surfaces.count; s++)
-        if (!find_torn_vertices(&f, s) || !add_seams(&f, s) || !nmti_running(task))
+        if (!find_split_vertices(&f, s) || !add_seams(&f, s) || !nmti_running(task))
             return false;
     *seams = f.seams;
     *count = f.count;

@@ -7,8 +7,8 @@
 
 #include "image/srgb.h"
 #include "mesh/basis/basis.h"
+#include "normal/held_map.h"
 #include "space/frame.h"
-#include "space/lookup.h"
 #include "space/pieces.h"
 
 #include <stdio.h>
@@ -28,7 +28,9 @@
 #define CHANCE_SHARE 0.3  /* of the regions where the readings differ; chance reaches about 0.2 */
 #define LEAST_MARGIN 6    /* votes beyond that share */
 #define MOST_DISSENT 0.08 /* of the winner's votes */
-#define MOST_ALIGNED 0.95 /* stripes can fit one straight seam in the wrong reading throughout */
+#define MOST_ALIGNED                                                             \
+    0.95 /* stripes can fit one is_identity seam in the wrong reading throughout \
+          */
 
 /* A reading is a set of these. They are the first four lanes of a vector. */
 enum {
@@ -46,19 +48,19 @@ typedef struct region {
 } region;
 
 typedef struct prober {
-    nmti_lookup map;
+    nmti_held_map map;
     nmti_vec2 size;
     int udim;
     region (*regions)[GRID];
 } prober;
 
 /* One triangle's view of a seam. */
-typedef struct bank {
+typedef struct seam_edge {
     nmti_face face;
     uint32_t from, to; /* corners, 0 to 2 */
     nmti_vec2 start, run, inset;
     float right, up; /* -1 where the tangent points left on the map, or the bitangent down */
-} bank;
+} seam_edge;
 
 typedef struct probe {
     region *region;
@@ -67,14 +69,15 @@ typedef struct probe {
 } probe;
 
 /* False if the triangle has no area on the map, or its tangents lie across it. */
-static bool open_bank(const prober *p, const nmti_surface *s, struct nmti_seam_side side, bank *b)
+static bool set_up_edge(const prober *p, const nmti_surface *s, struct nmti_seam_side side,
+                        seam_edge *b)
 {
     size_t triangle = side.from / 3;
     const uint32_t *corners = s->geometry.indices + 3 * triangle;
-    *b = (bank){.face = nmti_face_of(s, triangle, NMT_FRAME_PIXEL),
-                .from = side.from % 3,
-                .to = side.to % 3,
-                .start = s->geometry.uvs[s->geometry.indices[side.from]]};
+    *b = (seam_edge){.face = nmti_face_of(s, triangle, NMT_FRAME_PIXEL),
+                     .from = side.from % 3,
+                     .to = side.to % 3,
+                     .start = s->geometry.uvs[s->geometry.indices[side.from]]};
     nmti_vec2 end = s->geometry.uvs[corners[b->to]],
               apex = s->geometry.uvs[corners[3 - b->from - b->to]];
     b->run = (nmti_vec2){end.x - b->start.x, end.y - b->start.y};
@@ -98,26 +101,25 @@ static uint32_t step_at(float fraction, float steps)
 }
 
 /* A seam runs up to a texel and a half from the nearest centre that is sure to be in the island, so
- * the map's change towards that texel is carried on to it. `at` and `inward` are in texels. */
+ * the map is extrapolated to the seam. `at` and `inward` are in texels. */
 static bool read_at_seam(const prober *p, nmti_vec2 at, nmti_vec2 inward, nmti_vec3 *vector)
 {
     float x = fminf(floorf(at.x), p->size.x - 1), y = fminf(floorf(at.y), p->size.y - 1);
     nmti_vec2 step = {copysignf(1, inward.x), copysignf(1, inward.y)};
     uint32_t next_x = (uint32_t)fminf(fmaxf(x + step.x, 0), p->size.x - 1);
     uint32_t next_y = (uint32_t)fminf(fmaxf(y + step.y, 0), p->size.y - 1);
-    nmti_vec3 here = nmti_lookup_texel(&p->map, (uint32_t)x, (uint32_t)y);
-    nmti_vec3 beside = nmti_lookup_texel(&p->map, next_x, (uint32_t)y);
-    nmti_vec3 below = nmti_lookup_texel(&p->map, (uint32_t)x, next_y);
+    nmti_vec3 here = nmti_held_map_texel(&p->map, (uint32_t)x, (uint32_t)y);
+    nmti_vec3 beside = nmti_held_map_texel(&p->map, next_x, (uint32_t)y);
+    nmti_vec3 below = nmti_held_map_texel(&p->map, (uint32_t)x, next_y);
     float across = (at.x - inward.x - (x + 0.5f)) * step.x;
     float down = (at.y - inward.y - (y + 0.5f)) * step.y;
     *vector = nmti_add(here, nmti_add(nmti_scale(nmti_sub(beside, here), across),
                                       nmti_scale(nmti_sub(below, here), down)));
-    return !nmti_holds_no_normal(here) && !nmti_holds_no_normal(beside) &&
-           !nmti_holds_no_normal(below);
+    return nmti_holds_normal(here) && nmti_holds_normal(beside) && nmti_holds_normal(below);
 }
 
 /* False if the map has nothing there. */
-static bool take_probe(const prober *p, const bank *b, float along, probe *found)
+static bool take_probe(const prober *p, const seam_edge *b, float along, probe *found)
 {
     float u = b->start.x + along * b->run.x + b->inset.x;
     float v = b->start.y + along * b->run.y + b->inset.y;
@@ -164,28 +166,28 @@ static void pool(const probe sides[2])
 
 static void probe_seam(const prober *p, const nmti_seam *seam, size_t most)
 {
-    bank banks[2];
-    if (!open_bank(p, seam->surface, seam->sides[0], &banks[0]) ||
-        !open_bank(p, seam->surface, seam->sides[1], &banks[1]))
+    seam_edge edges[2];
+    if (!set_up_edge(p, seam->surface, seam->sides[0], &edges[0]) ||
+        !set_up_edge(p, seam->surface, seam->sides[1], &edges[1]))
         return;
-    float length = fmaxf(fabsf(banks[0].run.x), fabsf(banks[0].run.y));
+    float length = fmaxf(fabsf(edges[0].run.x), fabsf(edges[0].run.y));
     size_t count = 1 + (size_t)fminf(fminf(length, 1) * PROBES_PER_TILE, (float)most);
     for (size_t i = 0; i < count; i++) {
         probe sides[2];
         float along = ((float)i + 0.5f) / (float)count;
-        if (take_probe(p, &banks[0], along, &sides[0]) &&
-            take_probe(p, &banks[1], along, &sides[1]))
+        if (take_probe(p, &edges[0], along, &sides[0]) &&
+            take_probe(p, &edges[1], along, &sides[1]))
             pool(sides);
     }
 }
 
-/* Between two answers, each of which is a pair of readings. */
-typedef struct ballot {
+/* The vote between two answers, each of which is a pair of readings. */
+typedef struct vote_count {
     int winner; /* 0 or 1; -1 if there is none */
     unsigned votes, voters;
-} ballot;
+} vote_count;
 
-static ballot hold_ballot(const prober *p, const int answers[2][2])
+static vote_count count_votes(const prober *p, const int answers[2][2])
 {
     unsigned votes[2] = {0}, voters = 0;
     double along[2][2] = {{0}};
@@ -209,13 +211,13 @@ static ballot hold_ballot(const prober *p, const int answers[2][2])
     bool clear = won >= CHANCE_SHARE * voters + LEAST_MARGIN &&
                  votes[!best] <= MOST_DISSENT * won &&
                  hypot(along[best][0], along[best][1]) <= MOST_ALIGNED * won;
-    return (ballot){clear ? best : -1, won, voters};
+    return (vote_count){clear ? best : -1, won, voters};
 }
 
 static void weigh(const prober *p, nmti_verdict *verdict, bool *reversed_red)
 {
     static const int agree_or_not[2][2] = {{AS_GL, BOTH_REVERSED}, {GREEN_REVERSED, RED_REVERSED}};
-    ballot hand = hold_ballot(p, agree_or_not);
+    vote_count hand = count_votes(p, agree_or_not);
     nmti_clue *clue = &verdict->pixels;
     if (hand.winner < 0)
         return;
@@ -227,7 +229,7 @@ static void weigh(const prober *p, nmti_verdict *verdict, bool *reversed_red)
     }
     const int *pair = agree_or_not[hand.winner];
     const int red_right_or_left[2][2] = {{pair[0], pair[0]}, {pair[1], pair[1]}};
-    *reversed_red = hold_ballot(p, red_right_or_left).winner == 1;
+    *reversed_red = count_votes(p, red_right_or_left).winner == 1;
     bool down = pair[*reversed_red] & GREEN_REVERSED;
     clue->convention = down ? NMT_DX : NMT_GL;
     clue->confidence = fmax(clue->confidence, 0.99 * hand.votes / (hand.votes + 1));
@@ -254,7 +256,7 @@ bool nmti_weigh_seams(nmti_picture *picture, nmti_surfaces surfaces, int udim,
     nmti_map map;
     if (!p.regions || !nmti_find_seams(task, surfaces, &seams, &count) ||
         !nmti_map_from_picture(&map, picture, verdict->encoding) ||
-        !nmti_stream_undo_gamma(&map.stream, verdict->gamma) || !nmti_lookup_open(&map, &p.map))
+        !nmti_stream_undo_gamma(&map.stream, verdict->gamma) || !nmti_map_hold(&map, &p.map))
         return false;
     for (size_t i = 0; i < count; i++)
         probe_seam(&p, &seams[i], MOST_PROBES / count);

@@ -6,7 +6,7 @@
 
 /* More where faces overlap, so that small islands get a vote. */
 #define PROBES_WANTED 4096
-#define PROBES_WANTED_WITH_RIVALS 32768
+#define PROBES_WANTED_WITH_OVERLAP 32768
 
 /* Cosines closer than this are equal but for rounding. */
 #define SAME_COSINE 1e-4f
@@ -22,14 +22,14 @@
 /* Two axis maps that differ on a smaller share of texels give the same result. */
 #define NEGLIGIBLE_SHARE 0.02
 
-/* An island that wins everywhere beats one that never does, unless 60 degrees speak against it. */
-#define FULL_FAVOUR 0.5f
+/* The bias of an island that agrees best everywhere. It outweighs an error of up to 60 degrees. */
+#define FULL_BIAS 0.5f
 
 uint32_t nmti_survey_spacing(const nmti_atlas *atlas)
 {
-    double wanted = atlas->rival_texels ? PROBES_WANTED_WITH_RIVALS : PROBES_WANTED;
-    /* Odd, so as not to keep step with a layout in powers of two. */
-    return (uint32_t)sqrt((double)(atlas->covered_texels + atlas->rival_texels) / wanted) | 1;
+    double wanted = atlas->overlap_texels ? PROBES_WANTED_WITH_OVERLAP : PROBES_WANTED;
+    /* Odd, so that it does not line up with a layout in powers of two. */
+    return (uint32_t)sqrt((double)(atlas->covered_texels + atlas->overlap_texels) / wanted) | 1;
 }
 
 /* On the side of `normal`, whichever way the triangle is wound. */
@@ -117,7 +117,7 @@ static void drop_empty_probes(nmti_survey *survey)
     size_t kept = 0;
     for (size_t i = 0; i < survey->count; i++) {
         nmti_probe probe = survey->probes[i];
-        if (nmti_holds_no_normal(probe.vector))
+        if (!nmti_holds_normal(probe.vector))
             continue;
         probe.vector = nmti_unit_or(probe.vector, NMTI_FLAT);
         survey->probes[kept++] = probe;
@@ -126,12 +126,12 @@ static void drop_empty_probes(nmti_survey *survey)
     survey->count = kept;
 }
 
-void nmti_survey_map(nmti_survey *survey, const nmti_lookup *map)
+void nmti_survey_map(nmti_survey *survey, const nmti_held_map *map)
 {
-    uint32_t width = map->held.image.layout.width;
+    uint32_t width = map->image.layout.width;
     for (size_t i = 0; i < survey->count; i++) {
         nmti_probe *probe = &survey->probes[i];
-        probe->vector = nmti_lookup_texel(map, probe->texel % width, probe->texel / width);
+        probe->vector = nmti_held_map_texel(map, probe->texel % width, probe->texel / width);
     }
     drop_empty_probes(survey);
 }
@@ -195,20 +195,20 @@ static double total_error(const nmti_survey *survey, nmt_axes axes)
 static double error_ratio(const nmti_survey *survey, nmt_axes best, nmt_axes other)
 {
     nmti_mat3 turns[2] = {nmti_axes_matrix(best), nmti_axes_matrix(other)};
-    double errors[2] = {0, 0}, texels = 0, telling = 0;
+    double errors[2] = {0, 0}, texels = 0, counted = 0;
     for (size_t first = 0; first < survey->count; texels++) {
         match a = match_at(survey, first, &turns[0]), b = match_at(survey, first, &turns[1]);
-        bool contested = a.end > first + 1;
+        bool overlapping = a.end > first + 1;
         bool mirrored =
-            contested && a.winner != b.winner && fabsf(a.cosine - b.cosine) < MIRRORED_COSINE;
+            overlapping && a.winner != b.winner && fabsf(a.cosine - b.cosine) < MIRRORED_COSINE;
         first = a.end;
         if (mirrored)
             continue;
-        telling++;
+        counted++;
         errors[0] += 1 - a.cosine + LEAST_MEAN_ERROR;
         errors[1] += 1 - b.cosine + LEAST_MEAN_ERROR;
     }
-    return telling > NEGLIGIBLE_SHARE * texels ? errors[1] / errors[0] : INFINITY;
+    return counted > NEGLIGIBLE_SHARE * texels ? errors[1] / errors[0] : INFINITY;
 }
 
 nmti_axes_fit nmti_survey_axes(const nmti_survey *survey)
@@ -224,7 +224,7 @@ nmti_axes_fit nmti_survey_axes(const nmti_survey *survey)
     for (int i = 0; i < NMTI_AXES_COUNT; i++) {
         if (i == best)
             continue;
-        double ratio = survey->atlas->rival_texels
+        double ratio = survey->atlas->overlap_texels
                            ? error_ratio(survey, fit.best, nmti_axes_nth(i))
                            : errors[i] / (errors[best] + LEAST_MEAN_ERROR * (double)survey->count);
         if (ratio <= least_ratio)
@@ -275,13 +275,13 @@ typedef struct votes {
     uint32_t won, cast;
 } votes;
 
-float *nmti_survey_favour(nmti_task *task, const nmti_survey *survey, nmt_axes axes)
+float *nmti_survey_island_bias(nmti_task *task, const nmti_survey *survey, nmt_axes axes)
 {
     size_t count = survey->atlas->pieces.count;
     uint32_t *parents = find_islands(task, &survey->atlas->pieces);
     votes *islands = nmti_zalloc(task, count, sizeof *islands);
-    float *favour = nmti_alloc(task, count, sizeof *favour);
-    if (!parents || !islands || !favour)
+    float *island_bias = nmti_alloc(task, count, sizeof *island_bias);
+    if (!parents || !islands || !island_bias)
         return NULL;
     nmti_mat3 turn = nmti_axes_matrix(axes);
     for (size_t first = 0; first < survey->count;) {
@@ -296,9 +296,9 @@ float *nmti_survey_favour(nmti_task *task, const nmti_survey *survey, nmt_axes a
     /* An island with few votes stays near the middle. */
     for (uint32_t i = 0; i < count; i++) {
         votes v = islands[island_of(parents, i)];
-        favour[i] = FULL_FAVOUR * (float)(v.won + 2) / (float)(v.cast + 4);
+        island_bias[i] = FULL_BIAS * (float)(v.won + 2) / (float)(v.cast + 4);
     }
     nmti_free(task, parents);
     nmti_free(task, islands);
-    return favour;
+    return island_bias;
 }

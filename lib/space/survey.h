@@ -1,11 +1,11 @@
-/* A map held against its mesh on a grid of texels: for the decisions that come before converting.
+/* Compares a map with its mesh on a grid of texels, to make decisions before converting.
  */
 #ifndef NMTI_SPACE_SURVEY_H
 #define NMTI_SPACE_SURVEY_H
 
 #include "base/axes.h"
+#include "normal/held_map.h"
 #include "space/atlas.h"
-#include "space/lookup.h"
 
 /* One face on one texel. */
 typedef struct nmti_probe {
@@ -36,7 +36,7 @@ bool nmti_survey_mesh(nmti_task *task, const nmti_atlas *atlas, nmti_survey_opts
                       nmti_survey *survey);
 
 /* Takes the vectors: a map's, or the normals of another survey with the same spacing. */
-void nmti_survey_map(nmti_survey *survey, const nmti_lookup *map);
+void nmti_survey_map(nmti_survey *survey, const nmti_held_map *map);
 void nmti_survey_other_mesh(nmti_survey *survey, const nmti_survey *other);
 
 /* The mean angle from each texel's vector, turned by `axes`, to the nearest of its normals. */
@@ -51,8 +51,8 @@ typedef struct nmti_axes_fit {
 /* Ranks the 48 axis maps. There must be probes. */
 nmti_axes_fit nmti_survey_axes(const nmti_survey *survey);
 
-/* For each piece, a bonus for the share of contested texels on which its UV island agrees best.
+/* For each piece, a bonus for the share of overlapping texels on which its UV island agrees best.
  * Near a mirror plane, detail tilts many single texels towards the half that was not baked. */
-float *nmti_survey_favour(nmti_task *task, const nmti_survey *survey, nmt_axes axes);
+float *nmti_survey_island_bias(nmti_task *task, const nmti_survey *survey, nmt_axes axes);
 
 #endif

@@ -274,7 +274,7 @@ def test_a_model_out_of_view_is_a_warning():
     (["n.<UDIM>.png", "--mesh", "m.glb"], "tile number"),
     ([FIXTURES / "height.png"], "height-to-normal"),
     (["n.png", "--eye", "0,0,0"], "at the target"),
-    (["n.png", "--eye", "0,0,1e30"], "check --eye"),
+    (["n.png", "--eye", "0,0,1e30"], "change --eye"),
     (["n.png", "--eye", "0,0,2", "--up", "0,0,1"], "line of sight"),
     (["n.png", "--up", "0,0,0"], "no direction"),
     (["n.png", "--light", "1,2"], "x,y,z"),

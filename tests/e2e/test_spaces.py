@@ -201,10 +201,10 @@ def test_all_48_axis_maps_are_found_and_written():
 def test_axes_that_cannot_be_told_are_refused():
     gltf.single(**gltf.grid()).save("plane.glb")
     arguments = [saved(bumps()), "--mesh", "plane.glb", "--from-space", "object", "-o", "out.png"]
-    refused(TOOL, *arguments, saying="give --object-axes")
+    refused(TOOL, *arguments, saying="add --object-axes")
     convert(*arguments, "--object-axes", "x,y,z")
     assert angles(read_vectors("out.png"), bumps()).max() < 0.01
-    assert "try --object-axes auto" in convert(*arguments, "--object-axes", "x,z,y").stderr
+    assert "leave out --object-axes" in convert(*arguments, "--object-axes", "x,z,y").stderr
 
 
 @pytest.mark.parametrize("source", [MIRRORED / "object.png", CUBE / "tangent.png"])

@@ -60,7 +60,8 @@ START_TEST(the_two_directions_undo_each_other)
     }
     nmti_frames frames = frames_of(&t, _i % RULES);
     nmti_vec3 v = near(&seed, NMTI_FLAT);
-    vec3x8 back = nmti_to_tangent_space(&frames, nmti_from_tangent_space(&frames, vec3x8_splat(v)));
+    vec3x8 back = nmti_unit_or_flat(
+        nmti_frames_solve(&frames, nmti_from_tangent_space(&frames, vec3x8_splat(v))));
     assert_close(vec3x8_lane(back, 0), v);
 }
 END_TEST
@@ -77,7 +78,7 @@ START_TEST(singular_frames_give_unit_vectors)
     for (int i = 0; i < 2; i++) {
         nmti_frames frames = frames_of(cases[i], _i);
         vec3x8 v = vec3x8_splat((nmti_vec3){0, 1, 0});
-        assert_close(vec3x8_lane(nmti_to_tangent_space(&frames, v), 0), NMTI_FLAT);
+        assert_close(vec3x8_lane(nmti_unit_or_flat(nmti_frames_solve(&frames, v)), 0), NMTI_FLAT);
         nmti_vec3 out = vec3x8_lane(nmti_from_tangent_space(&frames, v), 0);
         ck_assert_float_eq_tol(nmti_length(out), 1, 1e-5f);
     }

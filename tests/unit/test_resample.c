@@ -1,5 +1,4 @@
-#include "image/samples.h"
-#include "normal/resample.h"
+#include "image/resample.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -24,7 +23,8 @@ static nmti_image resized(const nmti_image *image, uint32_t width, uint32_t heig
 {
     nmti_stream stream;
     nmti_image result;
-    assert_ok(nmti_stream_resized(&stream, task, image, width, height, wrap) &&
+    nmti_resampling how = {.image = *image, .wrap = wrap};
+    assert_ok(nmti_stream_resampled(&stream, task, &how, width, height) &&
               nmti_stream_collect(&stream, &result));
     return result;
 }
@@ -69,8 +69,8 @@ START_TEST(any_size_and_layout_follows_the_formula)
     uint64_t seed = _i + 1;
     nmti_layout from = {any_side(&seed), any_side(&seed), 1 + _i % 4, NMT_U8, false};
     nmti_tiling wrap = {_i & 4, _i & 8};
-    nmti_image bytes = noise(from, &seed), planar = resized(&bytes, from.width, from.height, wrap);
-    nmti_image result = resized(_i & 16 ? &planar : &bytes, any_side(&seed), any_side(&seed), wrap);
+    nmti_image bytes = noise(from, &seed);
+    nmti_image result = resized(&bytes, any_side(&seed), any_side(&seed), wrap);
     nmti_layout to = result.layout;
     for (int corner = 0; corner < 9; corner++) {
         uint32_t x = corner % 3 * (to.width - 1) / 2, y = corner / 3 * (to.height - 1) / 2;
@@ -80,7 +80,53 @@ START_TEST(any_size_and_layout_follows_the_formula)
 }
 END_TEST
 
+/* The share of an output's span that an input covers. */
+static double area_share(int from, int inputs, int to, int outputs)
+{
+    double ratio = (double)inputs / outputs;
+    return fmax(fmin(from + 1, (to + 1) * ratio) - fmax(from, to * ratio), 0) / ratio;
+}
+
+static double area_mean(const nmti_image *bytes, nmti_layout to, int x, int y, int c)
+{
+    nmti_layout from = bytes->layout;
+    double sum = 0;
+    for (uint32_t v = 0; v < from.height; v++)
+        for (uint32_t u = 0; u < from.width; u++)
+            sum += nmti_image_row(bytes, v)[u * from.channels + c] *
+                   area_share(u, from.width, x, to.width) *
+                   area_share(v, from.height, y, to.height);
+    return sum / UINT8_MAX;
+}
+
+START_TEST(a_box_gives_area_means_from_an_image_or_a_stream)
+{
+    uint64_t seed = _i + 1;
+    uint32_t width = any_side(&seed), height = any_side(&seed);
+    bool halves = _i % 8 < 2;
+    nmti_layout from = {width + (halves ? width : any_side(&seed) - 1),
+                        height + (halves ? height : any_side(&seed) - 1), 1 + _i % 4, NMT_U8,
+                        false};
+    nmti_image bytes = noise(from, &seed), results[2];
+    nmti_resampling how = {.image = bytes, .shape = NMTI_FILTER_BOX};
+    nmti_stream stream;
+    assert_ok(nmti_stream_resampled(&stream, task, &how, width, height) &&
+              nmti_stream_collect(&stream, &results[0]));
+    assert_ok(nmti_stream_from_image(&stream, task, &bytes) &&
+              nmti_stream_unpack(&stream, NMTI_UNIT) &&
+              nmti_stream_shrink(&stream, width, height, &results[1]));
+    for (int corner = 0; corner < 9; corner++) {
+        uint32_t x = corner % 3 * (width - 1) / 2, y = corner / 3 * (height - 1) / 2;
+        uint32_t c = corner % from.channels;
+        double mean = area_mean(&bytes, results[0].layout, x, y, c);
+        for (int i = 0; i < 2; i++)
+            ck_assert_float_eq_tol(texel(&results[i], x, y, c), mean, 1e-5);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_box_gives_area_means_from_an_image_or_a_stream, 0, 64);
     tcase_add_loop_test(tests, any_size_and_layout_follows_the_formula, 0, 64);
 }

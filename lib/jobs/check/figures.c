@@ -4,10 +4,9 @@
 #include "base/path.h"
 #include "image/format.h"
 #include "image/heat.h"
-#include "image/samples.h"
-#include "image/shrink.h"
+#include "image/resample.h"
 #include "jobs/preview/preview.h"
-#include "normal/detect/texel.h"
+#include "normal/map.h"
 
 #define THUMBNAIL_SIDE 256u
 #define COMPARISON_WIDTH 800u
@@ -65,7 +64,7 @@ static bool measure_band(void *self, const nmti_band *in, nmti_band *out, void *
         for (size_t i = 0; i < v.width; i++) {
             float error = fabsf(nmti_length((nmti_vec3){v.x[i], v.y[i], v.z[i]}) - 1);
             error = error < INFINITY ? error : WHITE_ERROR;
-            errors[i] = nmti_is_empty(v.x[i], v.y[i], v.z[i]) ? 0 : error;
+            errors[i] = nmti_is_background(v.x[i], v.y[i], v.z[i]) ? 0 : error;
         }
     }
     return true;

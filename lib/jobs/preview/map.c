@@ -38,15 +38,14 @@ static bool check_kind(reading *r)
         if (2 * census->wrong_length < census->vectors)
             return true;
     }
-    const char *why = kind == NMT_KIND_HEIGHT
-                          ? "it is grey; if it holds heights, use height-to-normal"
-                          : "its texels are not unit vectors";
+    bool grey = kind == NMT_KIND_HEIGHT;
+    const char *why = grey ? "it is grey, like a height map" : "its texels are not unit vectors";
+    const nmt_remedy *use_heights = grey ? NMTI_USE(HEIGHT) : NULL;
+    const nmt_remedy *insist = NMTI_TRY(NMTI_ADD(FROM, NULL, "to show it anyway"));
     if (task->job.check_kind || !insisted)
-        return nmti_fail(task, NMT_ERR_KIND, "not a normal map: %s%s", why,
-                         kind == NMT_KIND_HEIGHT || task->job.check_kind
-                             ? ""
-                             : "; give --from to show it anyway");
-    nmti_warn(task, "%s does not look like a normal map: %s", r->subject, why);
+        return nmti_refuse(task, NMT_ERR_KIND, grey || task->job.check_kind ? use_heights : insist,
+                           "not a normal map: %s", why);
+    nmti_warn_with(task, use_heights, "%s does not look like a normal map: %s", r->subject, why);
     return true;
 }
 
@@ -62,8 +61,8 @@ static bool examine(reading *r)
         nmti_note(task, "%s has the %s encoding", r->subject,
                   nmt_encoding_names[r->verdict.encoding]);
     if (r->verdict.gamma != NMT_GAMMA_NONE)
-        nmti_warn(task, "%s is %s, and is shown so; mend it with normalmap-convert --fix",
-                  r->subject, nmt_gamma_names[r->verdict.gamma]);
+        nmti_warn_with(task, NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX)), "%s is %s, and is shown so",
+                       r->subject, nmt_gamma_names[r->verdict.gamma]);
     return true;
 }
 
@@ -76,7 +75,8 @@ static nmt_space settle_space(const reading *r)
         return NMT_SPACE_OBJECT;
     if (r->verdict.kind != NMT_KIND_OBJECT || opts->from)
         return NMT_SPACE_TANGENT;
-    nmti_note(r->preview->task, "%s is in object space; --space overrules that", r->subject);
+    nmti_note_with(r->preview->task, NMTI_TRY(NMTI_ADD(SPACE, NULL, "if that is wrong")),
+                   "%s is in object space", r->subject);
     return NMT_SPACE_OBJECT;
 }
 
@@ -95,8 +95,8 @@ static bool settle_convention(reading *r, nmt_axes *to_mesh)
     else if (!from && verdict->flat)
         nmti_note(task, "%s is flat, so it is right in either convention", r->subject);
     else if (!from)
-        nmti_note(task, "%s is assumed to be gl: %s; --compare shows it both ways", r->subject,
-                  verdict->evidence);
+        nmti_note_with(task, NMTI_TRY(NMTI_ADD(COMPARE, NULL, "to see it both ways")),
+                       "%s is assumed to be gl: %s", r->subject, verdict->evidence);
     r->preview->result.from = from ? from : NMT_GL;
     *to_mesh = from == NMT_DX ? NMTI_AXES_FLIP_Y : NMTI_AXES_IDENTITY;
     return true;
@@ -109,7 +109,7 @@ static bool survey_faces(const reading *r, nmti_preview_faces faces, nmt_space s
     nmti_layout layout = r->picture->layout;
     nmti_atlas *atlas = NMTI_NEW(task, nmti_atlas);
     nmti_map map;
-    nmti_lookup lookup;
+    nmti_held_map held;
     if (!atlas || !nmti_atlas_build(task, faces.surfaces, faces.count, layout.width, layout.height,
                                     faces.udim, atlas))
         return false;
@@ -118,9 +118,9 @@ static bool survey_faces(const reading *r, nmti_preview_faces faces, nmt_space s
     nmti_survey_opts opts = {.spacing = nmti_survey_spacing(atlas),
                              .in_world = space == NMT_SPACE_WORLD};
     if (!nmti_map_from_picture(&map, r->picture, r->verdict.encoding) ||
-        !nmti_lookup_open(&map, &lookup) || !nmti_survey_mesh(task, atlas, opts, survey))
+        !nmti_map_hold(&map, &held) || !nmti_survey_mesh(task, atlas, opts, survey))
         return false;
-    nmti_survey_map(survey, &lookup);
+    nmti_survey_map(survey, &held);
     return true;
 }
 
@@ -131,9 +131,13 @@ static bool find_axes(const reading *r, nmti_preview_faces faces, nmt_space spac
     if (faces.surfaces && !survey_faces(r, faces, space, &survey))
         return false;
     if (survey.count == 0) {
-        nmti_note(task, "the object axes are assumed to be x,y,z: %s",
-                  faces.surfaces ? "the map is empty where the faces lie"
-                                 : "give --mesh to see the map on its model");
+        if (faces.surfaces)
+            nmti_note(
+                task,
+                "the object axes are assumed to be x,y,z: the map is empty where the faces lie");
+        else
+            nmti_note_with(task, NMTI_TRY(NMTI_ADD(MESH, NULL, "to see the map on its model")),
+                           "the object axes are assumed to be x,y,z");
         return true;
     }
     nmti_axes_fit fit = nmti_survey_axes(&survey);

@@ -1,7 +1,6 @@
 #include "normal/detect/height.h"
 
-#include "image/samples.h"
-#include "image/shrink.h"
+#include "image/resample.h"
 
 #include <stdio.h>
 

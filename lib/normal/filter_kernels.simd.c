@@ -1,0 +1,64 @@
+#include "normal/filter_kernels.h"
+
+/* Below half, so that islands grow a little instead of wearing away. */
+#define LEAST_COVERAGE 0.2f
+
+NMTI_INLINE nmti_vec3 vector_at(nmti_vectors row, size_t i)
+{
+    return (nmti_vec3){row.x[i], row.y[i], row.z[i]};
+}
+
+NMTI_INLINE void set_either(nmti_vectors row, size_t i, bool first, nmti_vec3 a, nmti_vec3 b)
+{
+    row.x[i] = first ? a.x : b.x;
+    row.y[i] = first ? a.y : b.y;
+    row.z[i] = first ? a.z : b.z;
+}
+
+void NMTI_KERNEL(nmti_mask_background)(nmti_planes planes)
+{
+    nmti_vectors row = nmti_vectors_in(planes);
+    float *coverage = nmti_weight_plane(planes);
+    NMTI_INDEPENDENT
+    for (size_t i = 0; i < row.width; i++) {
+        nmti_vec3 v = vector_at(row, i);
+        bool covered = nmti_holds_normal(v);
+        set_either(row, i, covered, v, (nmti_vec3){0, 0, 0});
+        coverage[i] = covered ? 1.0f : 0.0f;
+    }
+}
+
+void NMTI_KERNEL(nmti_unmask_background)(nmti_planes sums, const float empty[3], nmti_planes out)
+{
+    nmti_vectors from = nmti_vectors_in(sums), to = nmti_vectors_in(out);
+    nmti_vec3 background = {empty[0], empty[1], empty[2]};
+    const float *coverage = nmti_weight_plane(sums);
+    NMTI_INDEPENDENT
+    for (size_t i = 0; i < to.width; i++) {
+        nmti_vec3 mean = nmti_scale(vector_at(from, i), 1 / coverage[i]);
+        /* A mean must not pass for background, whether it overshoots or its vectors cancel. */
+        mean = nmti_scale(mean, nmti_is_background(mean.x, mean.y, mean.z) ? 0.5f : 1);
+        mean.z = nmti_dot(mean, mean) < NMTI_ZERO_MOST_SQUARED_LENGTH ? 1 : mean.z;
+        set_either(to, i, coverage[i] >= LEAST_COVERAGE, mean, background);
+    }
+    for (size_t i = 0; out.channels > 3 && i < to.width; i++) {
+        float alpha = NMTI_MAX(sums.first[3 * sums.pitch + i], 0);
+        out.first[3 * out.pitch + i] = NMTI_MIN(alpha, 1);
+    }
+}
+
+/* Barre-Brisebois and Hill, "Blending in Detail" (2012), scaled by t.z to spare a division. */
+void NMTI_KERNEL(nmti_blend_detail)(nmti_vectors base, nmti_vectors detail)
+{
+    NMTI_INDEPENDENT
+    for (size_t i = 0; i < base.width; i++) {
+        nmti_vec3 d = vector_at(detail, i);
+        nmti_vec3 v = vector_at(base, i), t = nmti_scale(v, 1 / nmti_length(v));
+        nmti_vec3 u = {-d.x, -d.y, d.z};
+        t.z += 1;
+        nmti_vec3 blend = nmti_sub(nmti_scale(t, nmti_dot(t, u)), nmti_scale(u, t.z));
+        float length = nmti_length(blend);
+        set_either(base, i, (length > 0) & nmti_holds_normal(v) & nmti_holds_normal(d),
+                   nmti_scale(blend, 1 / length), v);
+    }
+}
