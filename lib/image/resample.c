@@ -56,12 +56,8 @@ static bool plan_filter(nmti_task *task, nmti_filter_shape shape, uint32_t input
     double radius = cubic ? CUBIC_RADIUS * scale : (scale + 1) / 2;
     uint32_t taps = aligned ? inputs / outputs : (uint32_t)ceil(2 * radius);
     size_t pitch = round_up(taps, NMTI_FILTER_GROUP), room = round_up(outputs, NMTI_FILTER_GROUP);
-    *filter = (nmti_filter){outputs,
-                            taps,
-                            pitch,
-                            nmti_zalloc(task, room, sizeof(int32_t)),
-                            nmti_zalloc(task, room, pitch * sizeof(float)),
-                            aligned && taps == 2};
+    *filter = (nmti_filter){outputs, taps, pitch, nmti_zalloc(task, room, sizeof(int32_t)),
+                            nmti_zalloc(task, room, pitch * sizeof(float))};
     if (!filter->first || !filter->weights)
         return false;
     for (uint32_t i = 0; i < outputs; i++) {
@@ -83,7 +79,8 @@ static bool plan_filter(nmti_task *task, nmti_filter_shape shape, uint32_t input
 /* The texel that stands for a position past an edge. */
 static int32_t within(int32_t position, uint32_t length, bool wrap)
 {
-    int32_t period = (int32_t)length * (wrap ? 1 : 2), at = (position % period + period) % period;
+    int32_t period = (int32_t)NMTI_MAX(length, 1) * (wrap ? 1 : 2),
+            at = (position % period + period) % period;
     return at < (int32_t)length ? at : period - 1 - at;
 }
 
@@ -93,7 +90,7 @@ static void load_row(const resampler *r, int32_t y, float *planes, size_t pitch)
     y = within(y, r->from.height, how->wrap.down);
     r->unpack(r->from, how->range, nmti_image_row(&how->image, (uint32_t)y), planes, pitch);
     if (how->premultiply)
-        how->premultiply((nmti_planes){planes, pitch, r->from.width, r->from.channels});
+        how->premultiply((nmti_planar_row){planes, pitch, r->from.width, r->from.channels});
 }
 
 static void filter_across(const resampler *r, float *from, float *to)
@@ -112,7 +109,7 @@ static void filter_across(const resampler *r, float *from, float *to)
 
 static void store_row(const resampler *r, float *planes, nmti_band *out, uint32_t y)
 {
-    nmti_planes sums = {planes, r->to_pitch, r->to.width, r->to.channels}, row = sums;
+    nmti_planar_row sums = {planes, r->to_pitch, r->to.width, r->to.channels}, row = sums;
     row.first = (float *)nmti_band_row(out, y - out->y);
     if (r->how.unpremultiply)
         r->how.unpremultiply(sums, r->how.empty, row);

@@ -18,13 +18,13 @@ typedef enum nmti_filter_shape {
 
 /* One row: a plane for each channel, `pitch` floats apart. Whole vectors may be read and written
  * past `width`. */
-typedef struct nmti_planes {
+typedef struct nmti_planar_row {
     float *first;
     size_t pitch;
     uint32_t width, channels;
-} nmti_planes;
+} nmti_planar_row;
 
-static inline float *nmti_weight_plane(nmti_planes planes)
+static inline float *nmti_weight_plane(nmti_planar_row planes)
 {
     return planes.first + planes.channels * planes.pitch;
 }
@@ -32,8 +32,8 @@ static inline float *nmti_weight_plane(nmti_planes planes)
 /* For texels that do not all count equally. The first fills the weight plane, and multiplies the
  * channels by it. The second divides filtered sums by their weight, and gives `empty` where that is
  * too small. Both are called on any thread. */
-typedef void nmti_premultiply_fn(nmti_planes row);
-typedef void nmti_unpremultiply_fn(nmti_planes sums, const float empty[3], nmti_planes out);
+typedef void nmti_premultiply_fn(nmti_planar_row row);
+typedef void nmti_unpremultiply_fn(nmti_planar_row sums, const float empty[3], nmti_planar_row out);
 
 typedef struct nmti_resampling {
     nmti_image image; /* interleaved; its texels must last until the stream has run */

@@ -17,7 +17,6 @@ typedef struct nmti_filter {
     size_t pitch; /* weights from one output's to the next; the spare ones are 0 */
     int32_t *first;
     float *weights;
-    bool halves; /* each output is the mean of two inputs */
 } nmti_filter;
 
 typedef void nmti_filter_row_fn(const nmti_filter *filter, const float *in, float *out);

@@ -29,17 +29,9 @@ NMTI_INLINE void filter_groups(const nmti_filter *filter, size_t pitch, const fl
     }
 }
 
-static void halve(const float *restrict in, float *restrict out, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        out[i] = (in[2 * i] + in[2 * i + 1]) * 0.5f;
-}
-
 void NMTI_KERNEL(nmti_filter_row)(const nmti_filter *filter, const float *in, float *out)
 {
-    if (filter->halves)
-        halve(in, out, filter->outputs);
-    else if (filter->pitch == NMTI_LANES)
+    if (filter->pitch == NMTI_LANES)
         filter_groups(filter, NMTI_LANES, in, out);
     else
         filter_groups(filter, filter->pitch, in, out);

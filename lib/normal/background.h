@@ -25,10 +25,9 @@
 static inline bool nmti_is_background(float x, float y, float z)
 {
     float squared = x * x + y * y + z * z;
-    bool corner = (fabsf(x) > NMTI_CORNER_LEAST_COMPONENT) &
-                  (fabsf(y) > NMTI_CORNER_LEAST_COMPONENT) &
-                  (fabsf(z) > NMTI_CORNER_LEAST_COMPONENT);
-    return (corner & (squared < NMTI_CORNER_MOST_SQUARED_LENGTH)) |
+    float least = fabsf(x) < fabsf(y) ? fabsf(x) : fabsf(y);
+    least = least < fabsf(z) ? least : fabsf(z);
+    return ((least > NMTI_CORNER_LEAST_COMPONENT) & (squared < NMTI_CORNER_MOST_SQUARED_LENGTH)) |
            (squared < NMTI_ZERO_MOST_SQUARED_LENGTH);
 }
 

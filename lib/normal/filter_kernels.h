@@ -6,7 +6,7 @@
 #include "image/resample.h"
 #include "normal/map.h"
 
-static inline nmti_vectors nmti_vectors_in(nmti_planes planes)
+static inline nmti_vectors nmti_vectors_in(nmti_planar_row planes)
 {
     float *x = planes.first;
     return (nmti_vectors){x, x + planes.pitch, x + 2 * planes.pitch, planes.width, 0};

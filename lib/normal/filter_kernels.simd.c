@@ -15,7 +15,7 @@ NMTI_INLINE void set_either(nmti_vectors row, size_t i, bool first, nmti_vec3 a,
     row.z[i] = first ? a.z : b.z;
 }
 
-void NMTI_KERNEL(nmti_mask_background)(nmti_planes planes)
+void NMTI_KERNEL(nmti_mask_background)(nmti_planar_row planes)
 {
     nmti_vectors row = nmti_vectors_in(planes);
     float *coverage = nmti_weight_plane(planes);
@@ -28,7 +28,8 @@ void NMTI_KERNEL(nmti_mask_background)(nmti_planes planes)
     }
 }
 
-void NMTI_KERNEL(nmti_unmask_background)(nmti_planes sums, const float empty[3], nmti_planes out)
+void NMTI_KERNEL(nmti_unmask_background)(nmti_planar_row sums, const float empty[3],
+                                         nmti_planar_row out)
 {
     nmti_vectors from = nmti_vectors_in(sums), to = nmti_vectors_in(out);
     nmti_vec3 background = {empty[0], empty[1], empty[2]};
@@ -36,9 +37,9 @@ void NMTI_KERNEL(nmti_unmask_background)(nmti_planes sums, const float empty[3],
     NMTI_INDEPENDENT
     for (size_t i = 0; i < to.width; i++) {
         nmti_vec3 mean = nmti_scale(vector_at(from, i), 1 / coverage[i]);
-        /* A mean must not pass for background, whether it overshoots or its vectors cancel. */
-        mean = nmti_scale(mean, nmti_is_background(mean.x, mean.y, mean.z) ? 0.5f : 1);
-        mean.z = nmti_dot(mean, mean) < NMTI_ZERO_MOST_SQUARED_LENGTH ? 1 : mean.z;
+        /* Vectors that cancel or overshoot must not pass for background, as no vector outside the
+         * colour cube does. */
+        mean.z = nmti_is_background(mean.x, mean.y, mean.z) ? 2 : mean.z;
         set_either(to, i, coverage[i] >= LEAST_COVERAGE, mean, background);
     }
     for (size_t i = 0; out.channels > 3 && i < to.width; i++) {

@@ -52,7 +52,7 @@ void nmti_held_map_read(const nmti_held_map *held, uint32_t x, nmti_vectors to)
 nmti_vec3 nmti_held_map_texel(const nmti_held_map *held, uint32_t x, uint32_t y)
 {
     float planes[NMTI_HELD_MAP_PLANES * NMTI_LANES] = {0};
-    nmti_vectors v = nmti_vectors_in((nmti_planes){planes, NMTI_LANES, 1, 3});
+    nmti_vectors v = nmti_vectors_in((nmti_planar_row){planes, NMTI_LANES, 1, 3});
     v.row = y;
     nmti_held_map_read(held, x, v);
     return (nmti_vec3){*v.x, *v.y, *v.z};
