@@ -24,6 +24,8 @@ extern "C" {
 #include "nmt/image.h"
 #include "nmt/normal.h"
 
+#include "nmt/analysis.h"
+
 /* One header for each tool. */
 #include "nmt/check.h"
 #include "nmt/convert.h"

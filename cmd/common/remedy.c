@@ -23,7 +23,7 @@ cli_message cli_with_remedy(const char *message, const nmt_remedy *remedy)
         const nmt_setting *setting = &remedy->settings[i];
         bool continues = i > 0 && setting[-1].action == setting->action && !setting[-1].purpose;
         if (i > 0 && !remedy->tool)
-            append(&whole, continues ? " " : ", ", remedy->together ? "and" : "or");
+            append(&whole, continues ? " " : ", ", setting->with_previous ? "and" : "or");
         if (!continues && !remedy->tool)
             append(&whole, i == 0 ? "; " : " ", verbs[setting->action]);
         if (setting->option == NMT_OPTION_OUTPUT)

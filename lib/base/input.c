@@ -64,12 +64,37 @@ static bool remember(nmti_task *task, const char *path, nmti_file_info file)
     return true;
 }
 
+/* Storage has no links, so "a/./b/../c" is simply "a/c". False if the path is too long. */
+static bool tidy_name(const char *path, char name[NMTI_MAX_PATH])
+{
+    if (strlen(path) >= NMTI_MAX_PATH)
+        return false;
+    size_t used = 0, fixed = 0; /* a leading "/" or "../" cannot be taken back */
+    for (size_t size; *path; path += size) {
+        size = strcspn(path, "/");
+        size += path[size] == '/';
+        bool up = strncmp(path, "../", 3) == 0;
+        if (up && used > fixed) {
+            for (used--; used > fixed && name[used - 1] != '/';)
+                used--;
+        } else if (strncmp(path, "./", 2) != 0) {
+            memcpy(name + used, path, size);
+            used += size;
+            fixed = up || *path == '/' ? used : fixed;
+        }
+    }
+    name[used] = '\0';
+    return true;
+}
+
 static bool find_in_storage(const nmti_task *task, const char *path, nmti_bytes *bytes)
 {
     const nmt_storage *storage = task->job.storage;
     nmt_bytes found = storage->input;
     bool is_input = found.data && strcmp(path, task->job.input) == 0;
-    if (!is_input && !(storage->read && storage->read(storage->user, path, &found)))
+    char name[NMTI_MAX_PATH];
+    if (!is_input &&
+        !(storage->read && tidy_name(path, name) && storage->read(storage->user, name, &found)))
         return false;
     *bytes = (nmti_bytes){found.size ? found.data : "", found.size};
     return true;

@@ -276,15 +276,22 @@ static bool put_in_place(nmti_output *output)
     return true;
 }
 
+void nmti_outputs_discard(nmti_task *task, nmti_output *last)
+{
+    nmti_output **rest = last ? &last->next : &task->outputs;
+    for (nmti_output *output; (output = *rest); nmti_free_detached(output)) {
+        *rest = output->next;
+        release(output);
+    }
+    task->last_output = last;
+}
+
 bool nmti_outputs_close(nmti_task *task, bool keep)
 {
     for (nmti_output *output = task->outputs; output && keep; output = output->next)
         keep = prepare(output);
     for (nmti_output *output = task->outputs; output && keep; output = output->next)
         keep = put_in_place(output);
-    for (nmti_output *output; (output = task->outputs); nmti_free_detached(output)) {
-        task->outputs = output->next;
-        release(output);
-    }
+    nmti_outputs_discard(task, NULL);
     return keep;
 }

@@ -30,6 +30,9 @@ bool nmti_output_finish(nmti_output *output);
 
 uint64_t nmti_output_size(const nmti_output *output);
 
+/* Drops the outputs that were opened after `last`, which may be NULL. */
+void nmti_outputs_discard(nmti_task *task, nmti_output *last);
+
 /* For nmti_task_end(): puts the outputs in place if `keep`, and frees them. */
 bool nmti_outputs_close(nmti_task *task, bool keep);
 

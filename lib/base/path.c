@@ -29,6 +29,11 @@ char *nmti_path_with_extension(nmti_task *task, const char *path, const char *ex
     return nmti_format(task, "%.*s.%s", stem, path, extension);
 }
 
+bool nmti_is_in_place(const nmti_task *task, const char *input, const char *output)
+{
+    return task->job.in_place && output && strcmp(input, output) == 0 && strcmp(input, "-") != 0;
+}
+
 const char *nmti_output_extension(const nmti_task *task)
 {
     if (task->job.extension)

@@ -21,10 +21,15 @@
         .action = NMT_ACTION_CHANGE, .option = NMT_OPTION_##__VA_ARGS__ \
     }
 
-/* Any one of the settings; all of them; another tool; another tool with all of the settings. */
+/* Adds an option together with the one before it. */
+#define NMTI_AND(...)                                             \
+    {                                                             \
+        .with_previous = true, .option = NMT_OPTION_##__VA_ARGS__ \
+    }
+
+/* These settings; another tool; another tool with these settings. */
 #define NMTI_TRY(...) (&(const nmt_remedy){.settings = {__VA_ARGS__}})
-#define NMTI_TRY_ALL(...) (&(const nmt_remedy){.together = true, .settings = {__VA_ARGS__}})
 #define NMTI_USE(name) (&(const nmt_remedy){.tool = NMT_TOOL_##name})
-#define NMTI_USE_WITH(name, ...) (&(const nmt_remedy){NMT_TOOL_##name, true, {__VA_ARGS__}})
+#define NMTI_USE_WITH(name, ...) (&(const nmt_remedy){NMT_TOOL_##name, .settings = {__VA_ARGS__}})
 
 #endif

@@ -35,7 +35,7 @@ typedef struct nmti_image_format {
     unsigned sample_types; /* NMTI_SAMPLE_BIT of each that it writes */
     bool holds_alpha, holds_grey;
     bool lossy;   /* writing quantises, so naming the format accepts 8 bits */
-    bool texture; /* DDS and KTX2: written with a codec and mips, by asset/write_texture.h */
+    bool texture; /* DDS and KTX2: written with a codec and mips, by pipeline/write_texture.h */
 } nmti_image_format;
 
 extern const nmti_image_format nmti_png, nmti_jpeg, nmti_exr, nmti_tiff, nmti_webp, nmti_dds,

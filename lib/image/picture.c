@@ -9,14 +9,6 @@
 /* Enough for a 4K map of 16-bit RGBA. */
 #define LARGEST_WORTH_HOLDING ((size_t)128 << 20)
 
-nmt_convention nmti_convention_of_tag(const void *value, size_t size)
-{
-    for (nmt_convention convention = NMT_GL; convention <= NMT_DX; convention++)
-        if (size == 2 && memcmp(value, nmt_convention_names[convention], size) == 0)
-            return convention;
-    return NMT_CONVENTION_UNKNOWN;
-}
-
 static void refuse_unknown(nmti_task *task, nmti_bytes file, const char *path)
 {
     const nmti_image_format *claimed = nmti_format_of_extension(nmti_path_extension(path));
@@ -77,16 +69,37 @@ nmti_picture *nmti_picture_from_view(nmti_task *task, const nmt_view *view)
     return picture;
 }
 
-bool nmti_picture_stream(nmti_picture *picture, nmti_stream *stream)
+static bool begin_decoding(nmti_picture *picture, nmti_stream *stream)
 {
     if (picture->view)
         return nmti_stream_from_view(stream, picture->task, picture->view);
-    if (!picture->held.pixels && picture->format->read) {
-        nmti_stream_begin(stream, picture->task, picture->layout);
-        return picture->format->read(picture, stream);
-    }
+    nmti_stream_begin(stream, picture->task, picture->layout);
+    return picture->format->read(picture, stream);
+}
+
+static bool streams(const nmti_picture *picture)
+{
+    return !picture->held.pixels && (picture->view || picture->format->read);
+}
+
+bool nmti_picture_stream(nmti_picture *picture, nmti_stream *stream)
+{
+    if (streams(picture))
+        return begin_decoding(picture, stream) &&
+               (picture->sample.is_complete || nmti_sample_stream(&picture->sample, stream));
     return nmti_picture_hold(picture) &&
            nmti_stream_from_image(stream, picture->task, &picture->held);
+}
+
+const nmti_sample *nmti_picture_sample(nmti_picture *picture)
+{
+    nmti_stream stream;
+    bool ok =
+        picture->sample.is_complete ||
+        (streams(picture) ? nmti_picture_stream(picture, &stream) && nmti_stream_run(&stream)
+                          : nmti_picture_hold(picture) &&
+                                nmti_sample_image(&picture->sample, picture->task, &picture->held));
+    return ok ? &picture->sample : NULL;
 }
 
 bool nmti_picture_hold(nmti_picture *picture)
@@ -94,7 +107,7 @@ bool nmti_picture_hold(nmti_picture *picture)
     if (picture->held.pixels)
         return true;
     nmti_image image;
-    if (picture->view || picture->format->read) {
+    if (streams(picture)) {
         nmti_stream stream;
         if (!nmti_picture_stream(picture, &stream) || !nmti_stream_collect(&stream, &image))
             return false;
@@ -108,7 +121,7 @@ bool nmti_picture_hold(nmti_picture *picture)
 
 static bool is_worth_holding(const nmti_picture *picture)
 {
-    size_t size = nmti_row_size(picture->layout) * picture->layout.height;
+    uint64_t size = (uint64_t)nmti_row_size(picture->layout) * picture->layout.height;
     return !picture->view && !picture->held.pixels && size <= LARGEST_WORTH_HOLDING;
 }
 

@@ -3,13 +3,7 @@
 #define NMTI_IMAGE_PICTURE_H
 
 #include "base/input.h"
-#include "image/stream.h"
-
-/* The name under which outputs record "gl" or "dx", in each format that has room for it. */
-#define NMTI_CONVENTION_TAG "NormalMapConvention"
-
-/* The convention that a tag's value names, if any. */
-nmt_convention nmti_convention_of_tag(const void *value, size_t size);
+#include "image/sample_grid.h"
 
 /* What a file says about itself. None of it changes the samples. */
 typedef struct nmti_metadata {
@@ -35,6 +29,7 @@ typedef struct nmti_picture {
     void *decoder;        /* the format's own */
     nmti_image held;      /* see nmti_picture_hold() */
     const nmt_view *view; /* see nmti_picture_from_view() */
+    nmti_sample sample;   /* see nmti_picture_sample() */
 } nmti_picture;
 
 /* NMT_ERR_INPUT if the file is no image. The error does not name the file: see nmti_blame(). */
@@ -52,6 +47,10 @@ nmti_picture *nmti_picture_from_view(nmti_task *task, const nmt_view *view);
 
 /* Begins a stream of the texels. May be called again for another pass. */
 bool nmti_picture_stream(nmti_picture *picture, nmti_stream *stream);
+
+/* Texels from all over the picture. The first pass that decodes it takes them on its way, so this
+ * makes a pass of its own only if there has been none. */
+const nmti_sample *nmti_picture_sample(nmti_picture *picture);
 
 /* Decodes into `picture->held`, if that is not done yet. Later streams come from there. */
 bool nmti_picture_hold(nmti_picture *picture);

@@ -18,7 +18,8 @@ typedef struct driver {
     uint32_t band_rows;
 
     /* Each worker has one block: two buffers that yielding steps fill in turn, then scratch. */
-    size_t buffer_at[2], scratch_at[NMTI_MAX_STEPS], block_size;
+    size_t buffer_at[2], scratch_at[NMTI_MAX_STEPS];
+    uint64_t block_size;
     uint8_t *blocks[NMT_MAX_THREADS];
 
     nmti_turnstile turnstiles[NMTI_MAX_STEPS];
@@ -53,11 +54,12 @@ void nmti_stream_align(nmti_stream *stream, uint32_t rows)
     stream->row_multiple = (uint32_t)NMTI_MIN(multiple, stream->layout.height);
 }
 
-static size_t reserve(driver *d, size_t size)
+/* A block too large for size_t is never allocated, so its offsets are never used. */
+static size_t reserve(driver *d, uint64_t size)
 {
-    size_t at = d->block_size + NMTI_SLACK;
+    uint64_t at = d->block_size + NMTI_SLACK;
     d->block_size = at + (size + 63) / 64 * 64 + NMTI_SLACK;
-    return at;
+    return (size_t)at;
 }
 
 static void plan_bands(driver *d)
@@ -71,14 +73,15 @@ static void plan_bands(driver *d)
     size_t row_size[2] = {0, 0};
     for (int i = 0, next = 0; i < stream->step_count; i++) {
         const nmti_step *step = &stream->steps[i];
-        d->scratch_at[i] = reserve(d, step->scratch_size + step->scratch_per_row * d->band_rows);
+        d->scratch_at[i] =
+            reserve(d, step->scratch_size + (uint64_t)step->scratch_per_row * d->band_rows);
         if (stream->yields[i].width) {
             row_size[next] = NMTI_MAX(row_size[next], nmti_row_size(stream->yields[i]));
             next = !next;
         }
     }
     for (int i = 0; i < 2; i++)
-        d->buffer_at[i] = reserve(d, row_size[i] * d->band_rows);
+        d->buffer_at[i] = reserve(d, (uint64_t)row_size[i] * d->band_rows);
 }
 
 static uint8_t *worker_block(driver *d, int worker)
@@ -109,7 +112,7 @@ static void carry_band(void *self, size_t begin, size_t end, int worker)
                 next = !next;
             }
             if (!step->run(step->self, &in, &band, block + d->scratch_at[i]))
-                nmti_out_of_memory(stream->task);
+                nmti_fail_unexplained(stream->task);
         }
         if (step->ordered)
             nmti_turn_pass(&d->turnstiles[i]);

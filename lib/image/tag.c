@@ -20,6 +20,14 @@ const char *nmti_tag_value(const nmti_write_opts *opts, int number)
     return opts->encoding == NMT_ENCODING_OCT ? nmt_encoding_names[opts->encoding] : NULL;
 }
 
+nmt_convention nmti_convention_of_tag(const void *value, size_t size)
+{
+    for (nmt_convention convention = NMT_GL; convention <= NMT_DX; convention++)
+        if (size == 2 && memcmp(value, nmt_convention_names[convention], size) == 0)
+            return convention;
+    return NMT_CONVENTION_UNKNOWN;
+}
+
 nmt_encoding nmti_encoding_of_tag(const void *value, size_t size)
 {
     for (nmt_encoding encoding = NMT_ENCODING_RGB; nmt_encoding_names[encoding]; encoding++)

@@ -4,6 +4,7 @@
 
 #include "image/format.h"
 
+#define NMTI_CONVENTION_TAG "NormalMapConvention"
 #define NMTI_ENCODING_TAG "NormalMapEncoding"
 #define NMTI_TAG_COUNT 2
 
@@ -18,7 +19,8 @@ const char *nmti_tag_value(const nmti_write_opts *opts, int number);
 /* Takes note of a value that was found under that key. */
 void nmti_tag_read(nmti_metadata *metadata, int number, nmti_bytes value);
 
-/* The encoding that a tag's value names, if any. */
+/* The convention or the encoding that a tag's value names, if any. */
+nmt_convention nmti_convention_of_tag(const void *value, size_t size);
 nmt_encoding nmti_encoding_of_tag(const void *value, size_t size);
 
 /* For formats that have room for free text alone. */

@@ -25,13 +25,6 @@ nmti_model *nmti_model_from_input(nmti_task *task, nmti_input file, const char *
     return ok ? model : NULL;
 }
 
-nmti_model *nmti_model_open(nmti_task *task, const char *path, const nmti_model_opts *opts)
-{
-    nmti_input file;
-    return nmti_input_open(task, path, &file) ? nmti_model_from_input(task, file, path, opts)
-                                              : NULL;
-}
-
 bool nmt_is_model_name(const char *path)
 {
     return has_gltf_name(path) || nmti_can_import(path);

@@ -60,7 +60,6 @@ typedef struct nmti_model_opts {
 } nmti_model_opts;
 
 /* The error does not name the file: see nmti_blame(). */
-nmti_model *nmti_model_open(nmti_task *task, const char *path, const nmti_model_opts *opts);
 nmti_model *nmti_model_from_input(nmti_task *task, nmti_input file, const char *path,
                                   const nmti_model_opts *opts);
 

@@ -28,7 +28,8 @@ typedef struct nmt_finding {
     const char *code; /* stable, such as "baked-gamma" */
     nmt_severity severity;
     const char *message;
-    const char *fix; /* a command for a POSIX shell */
+    const char *fix; /* the remedy, as a command for a POSIX shell */
+    const nmt_remedy *remedy;
 } nmt_finding;
 
 typedef struct nmt_figure {

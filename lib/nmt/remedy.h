@@ -28,8 +28,10 @@ extern const char *const nmt_tool_names[];
     X(FROM_ENCODING, "from-encoding") X(FROM_SPACE, "from-space") X(GAIN, "gain") \
     X(GAMMA, "gamma") X(HEAT, "heat") X(HEIGHT, "height") X(HTML, "html") \
     X(IN_PLACE, "in-place") X(LAYER, "layer") X(LENGTH_MAP, "length-map") \
+    X(MASK, "mask") \
     X(MATERIAL, "material") X(MATRIX, "matrix") X(MESH, "mesh") X(METRIC, "metric") \
-    X(MIRROR, "mirror") X(NO_MIPS, "no-mips") X(NORMALS, "normals") X(OBJECT, "object") \
+    X(MIRROR, "mirror") X(NO_MIPS, "no-mips") X(NORMALIZE, "normalize") \
+    X(NORMALS, "normals") X(OBJECT, "object") \
     X(OBJECT_AXES, "object-axes") X(OUTPUT, "output") X(OVERLAP, "overlap") \
     X(OVERWRITE, "overwrite") X(PADDING, "padding") X(PIXELS, "pixels") X(RAW, "raw") \
     X(RESIZE, "resize") X(ROOT, "root") X(ROTATE, "rotate") X(SCALE, "scale") X(SHAPE, "shape") \
@@ -58,6 +60,7 @@ typedef struct nmt_setting {
     nmt_option option;
     const char *value;   /* NULL for a switch, and where the user must choose */
     const char *purpose; /* NULL, or words such as "to keep the first image only" */
+    bool with_previous;  /* it goes with the setting before it, and is no alternative to that */
 } nmt_setting;
 
 #define NMT_MAX_SETTINGS 10
@@ -65,8 +68,11 @@ typedef struct nmt_setting {
 /* All zero if no option helps. In an error or an event, its strings are constants. */
 typedef struct nmt_remedy {
     nmt_tool tool;
-    bool together;                          /* all the settings are needed; otherwise any one */
     nmt_setting settings[NMT_MAX_SETTINGS]; /* up to the first with NMT_OPTION_NONE */
+
+    /* In a finding, a remedy is a whole command: the file to run it on, and any that follows. */
+    const char *input;
+    const struct nmt_remedy *then;
 } nmt_remedy;
 
 #endif

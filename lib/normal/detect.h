@@ -1,10 +1,9 @@
-/* Telling what a picture is from its texels. Each call makes passes over the picture, in bounded
- * memory: call nmti_picture_expect_passes() first if more passes will follow. */
+/* What the texels say that a picture is. The passes that gather them are in pipeline/analysis.h. */
 #ifndef NMTI_NORMAL_DETECT_H
 #define NMTI_NORMAL_DETECT_H
 
+#include "image/sample_grid.h"
 #include "normal/detect/census.h"
-#include "normal/detect/sample.h"
 
 /* What one kind of evidence says about the convention. */
 typedef struct nmti_clue {
@@ -29,28 +28,12 @@ typedef struct nmti_verdict {
     bool mixed;         /* parts of it are plainly gl, and parts plainly dx */
     bool conflict;      /* the pixels contradict the tag or the name */
     bool from_pixels;   /* the pixels decided, not the tag or the name */
+    bool reversed_red;  /* the mesh's seams show that red points left */
     char evidence[512]; /* one line: why, or why not */
 } nmti_verdict;
 
 /* Fills `kind`, `encoding` and `gamma`. A `stated` encoding other than AUTO is not overruled. */
-bool nmti_detect_kind(nmti_picture *picture, nmt_encoding stated, nmti_verdict *verdict);
-
-/* The same, from a sample that the caller took during a pass of its own. */
 void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict);
-
-/* Tries to prove from the first rows alone that the encoding is rgb. Most maps allow that. */
-bool nmti_detect_rgb_early(nmti_picture *picture, bool *proven);
-
-/* Fills the rest, for a tangent-space map: from the pixels, else the tag, else the file's name. */
-bool nmti_detect_convention(nmti_picture *picture, nmti_verdict *verdict);
-
-/* Fills `census`, if that is not done yet. */
-bool nmti_detect_faults(nmti_picture *picture, nmti_verdict *verdict);
-
-/* Fills all that applies to the picture's kind. For most pictures that takes one pass, which also
- * does the work of nmti_picture_expect_passes() if `more_passes`. */
-bool nmti_detect_all(nmti_picture *picture, nmt_encoding stated, bool more_passes,
-                     nmti_verdict *verdict);
 
 /* Weighs `pixels` against the tag and the name, and sets the fields that follow it. */
 void nmti_settle_convention(const nmti_picture *picture, nmti_verdict *verdict);

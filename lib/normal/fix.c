@@ -14,9 +14,9 @@ static bool has_constant_z(const nmti_picture *picture, const nmti_census *censu
     bool constant = census->most[2] - census->least[2] < CONSTANT_RANGE;
     bool roughly_full = picture->metadata.lossy && census->steep * 1000 > census->vectors &&
                         census->steep_with_full_z * 10 > census->steep * 8;
-    /* Where no vector leans, the fault is its length. */
-    bool leans = census->longest > census->shortest + 2 * NMTI_LENGTH_TOLERANCE;
-    return census->wrong_length > 0 && leans && (constant || roughly_full);
+    /* Where no vector is tilted, the fault is its length. */
+    bool tilts = census->longest > census->shortest + 2 * NMTI_LENGTH_TOLERANCE;
+    return census->wrong_length > 0 && tilts && (constant || roughly_full);
 }
 
 static nmti_z_fault z_fault(const nmti_picture *picture, const nmti_verdict *verdict)
@@ -74,23 +74,23 @@ static void note_repairs(nmti_task *task, const nmti_faults *faults)
     note_count(task, "normalised", faults->wrong_length, "of the wrong length");
 }
 
-typedef struct float_mender {
-    nmti_mending how;
+typedef struct float_repair {
+    nmti_repair how;
     nmti_layout layout;
-} float_mender;
+} float_repair;
 
-static bool mend_packed_floats(void *self, const nmti_band *in, nmti_band *out, void *scratch)
+static bool repair_packed_floats(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out;
-    const float_mender *m = self;
+    const float_repair *m = self;
     nmti_unpack_row_fn *unpack = nmti_choose_unpack_row();
-    nmti_mend_vectors_fn *mend = NMTI_CHOOSE(nmti_mend_vectors);
+    nmti_repair_vectors_fn *repair = NMTI_CHOOSE(nmti_repair_vectors);
     size_t pitch = nmti_plane_pitch(m->layout.width);
     const float *planes = scratch;
     for (uint32_t row = 0; row < in->rows; row++) {
         float *samples = (float *)nmti_band_row(in, row);
         unpack(m->layout, NMTI_CENTRED, samples, scratch, pitch);
-        mend(&m->how, nmti_vectors_at(scratch, m->layout.width, in->y + row));
+        repair(&m->how, nmti_vectors_at(scratch, m->layout.width, in->y + row));
         for (size_t x = 0; x < m->layout.width; x++, samples += m->layout.channels)
             for (size_t c = 0; c < 3; c++)
                 if (planes[c * pitch + x] != 2 * samples[c] - 1)
@@ -99,28 +99,25 @@ static bool mend_packed_floats(void *self, const nmti_band *in, nmti_band *out, 
     return true;
 }
 
-/* Decoding rounds packed 32-bit floats, so they are mended where they lie, and the rest stay. */
-static bool add_mending(nmti_map *map, nmti_mending how)
+/* Decoding rounds packed 32-bit floats, so they are repaired where they lie, and the rest stay. */
+static bool add_repair(nmti_map *map, nmti_repair how)
 {
     nmti_layout layout = map->stream.layout;
     if (layout.type != NMT_F32 || layout.channels < 3 || map->encoding != NMT_ENCODING_RGB)
-        return nmti_map_edit(map, NMTI_CHOOSE(nmti_mend_vectors), &how, sizeof how);
-    float_mender *mender = NMTI_NEW(map->stream.task, float_mender);
-    if (!mender)
+        return nmti_map_edit(map, NMTI_CHOOSE(nmti_repair_vectors), &how, sizeof how);
+    float_repair *self = NMTI_NEW(map->stream.task, float_repair);
+    if (!self)
         return false;
-    *mender = (float_mender){how, layout};
+    *self = (float_repair){how, layout};
     map->edited = true;
     size_t planes = nmti_row_size(nmti_planar_layout(layout.width, 1, layout.channels));
     return nmti_stream_add(&map->stream,
-                           (nmti_step){mend_packed_floats, .self = mender, .scratch_size = planes});
+                           (nmti_step){repair_packed_floats, .self = self, .scratch_size = planes});
 }
 
 bool nmti_map_fix(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict)
 {
-    nmti_verdict counted = *verdict;
-    if (!nmti_detect_faults(picture, &counted))
-        return false;
-    nmti_faults faults = nmti_faults_of(picture, &counted, map->space);
+    nmti_faults faults = nmti_faults_of(picture, verdict, map->space);
     note_repairs(picture->task, &faults);
     if (faults.gamma)
         map->edited = true;
@@ -128,8 +125,8 @@ bool nmti_map_fix(nmti_map *map, nmti_picture *picture, const nmti_verdict *verd
         return false;
     if (!faults.z && !faults.not_finite && !faults.wrong_length && !faults.backward)
         return true;
-    nmti_mending how = {.tangent = map->space == NMT_SPACE_TANGENT,
-                        .rebuild_z = faults.z == NMTI_Z_CONSTANT,
-                        .background = map->encoding == NMT_ENCODING_SIGNED ? 0 : -1};
-    return add_mending(map, how);
+    nmti_repair how = {.tangent = map->space == NMT_SPACE_TANGENT,
+                       .rebuild_z = faults.z == NMTI_Z_CONSTANT,
+                       .background = map->encoding == NMT_ENCODING_SIGNED ? 0 : -1};
+    return add_repair(map, how);
 }

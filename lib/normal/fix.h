@@ -13,7 +13,7 @@ typedef enum nmti_z_fault {
     NMTI_Z_CONSTANT,
 } nmti_z_fault;
 
-/* What the checker reports is what is mended, as both come from here. */
+/* The checker and the repair both use this, so they always agree. */
 typedef struct nmti_faults {
     nmt_gamma gamma;
     nmti_z_fault z;
@@ -25,7 +25,7 @@ nmti_faults nmti_faults_of(const nmti_picture *picture, const nmti_verdict *verd
                            nmt_space space);
 
 /* Adds the repairs that `picture` needs to `map`, which has just begun from it, and notes each.
- * Leaves the map alone if the picture is healthy. */
+ * The verdict must be `counted`. Leaves the map alone if nothing is wrong. */
 bool nmti_map_fix(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "normal/detect/texel.h"
 
-void NMTI_KERNEL(nmti_mend_vectors)(const void *settings, nmti_vectors row)
+void NMTI_KERNEL(nmti_repair_vectors)(const void *settings, nmti_vectors row)
 {
-    const nmti_mending *how = settings;
+    const nmti_repair *how = settings;
     float blank_xy = how->tangent ? 0 : how->background;
     float blank_z = how->tangent ? 1 : how->background;
     float least_z = how->tangent ? NMTI_BACKWARD_Z : -INFINITY;
@@ -13,7 +13,7 @@ void NMTI_KERNEL(nmti_mend_vectors)(const void *settings, nmti_vectors row)
     NMTI_INDEPENDENT
     for (size_t i = 0; i < row.width; i++) {
         float x = row.x[i], y = row.y[i], z = row.z[i], tilt = x * x + y * y;
-        bool finite = tilt + z * z < INFINITY, empty = nmti_is_empty(x, y, z);
+        bool finite = tilt + z * z < INFINITY, empty = nmti_is_background(x, y, z);
         float rebuilt = sqrtf(tilt < 1 ? 1 - tilt : 0);
         z = (!empty & (tilt < rebuild_below)) ? rebuilt : z;
 

@@ -1,6 +1,6 @@
 #include "pipeline/model_maps.h"
 
-#include "jobs/convert/space.h"
+#include "pipeline/faces.h"
 #include "pipeline/write_map.h"
 
 #include <string.h>
@@ -128,11 +128,6 @@ bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_ma
                                     maps->count ? NMT_TANGENTS_AUTO : NMT_TANGENTS_DERIVATIVE};
     return nmti_surfaces_with_uvs(geometry, &query, false, &maps->surfaces) &&
            add_surfaces(&s, maps->surfaces);
-}
-
-bool nmti_is_model(nmti_bytes file, const char *path)
-{
-    return nmti_is_gltf(file) || (!nmti_format_of_content(file) && nmt_is_model_name(path));
 }
 
 nmti_picture *nmti_model_picture(nmti_model *model, size_t image)

@@ -37,9 +37,6 @@ bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_ma
 /* The convention that renders correctly on them; unknown if they are unclear. */
 nmt_convention nmti_convention_for(nmti_bitangents bitangents);
 
-/* True if the file is no image, and is a model by its content or name. */
-bool nmti_is_model(nmti_bytes file, const char *path);
-
 /* An embedded image has its name for a path. */
 nmti_picture *nmti_model_picture(nmti_model *model, size_t image);
 

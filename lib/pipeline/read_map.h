@@ -1,34 +1,41 @@
-/* The start of every job that reads a normal map: kind, encoding, repairs, convention. */
+/* The start of every job that reads a normal map: the guard, encoding, repairs and convention. */
 #ifndef NMTI_PIPELINE_READ_MAP_H
 #define NMTI_PIPELINE_READ_MAP_H
 
-#include "jobs/convert/space.h"
+#include "pipeline/analysis.h"
 
 /* What to do about a tangent-space map whose convention is not stated. */
 typedef enum nmti_unstated {
     NMTI_LEAVE_CONVENTION, /* nothing depends on it */
-    NMTI_FIND_CONVENTION,  /* no answer is a refusal */
-    NMTI_EXPECT_GL,        /* a map that is plainly dx is a refusal */
+    NMTI_FIND_CONVENTION,  /* refuse if there is no answer */
+    NMTI_EXPECT_GL,        /* refuse a map that is plainly DirectX */
 } nmti_unstated;
 
 typedef struct nmti_read_opts {
     nmt_space space;
     nmt_encoding encoding;
-    bool any_encoding; /* the job does the same to every encoding, so none need be found */
-    bool any_space;    /* likewise to an object-space map that is not said to be one */
-    bool check_kind;   /* refuse what is not a normal map, even if no step needs to know */
+    bool space_matters; /* the job treats a map that turns out to be in object space differently */
     bool fix;
     nmt_convention from; /* as stated */
     nmti_unstated unstated;
-    nmt_convention assume;         /* serves where no convention is found */
-    nmt_convention if_flat;        /* what a flat map is taken for; unknown selects gl */
-    const char *subject;           /* in notes, for a map other than the input: "the detail map" */
-    const nmti_space_change *mesh; /* may be NULL; its seams help to find the convention */
+    nmt_convention assume;  /* used where no convention is found */
+    nmt_convention if_flat; /* what a flat map is taken for; unknown selects gl */
+    const char *subject;    /* in notes, for a map other than the input: "the detail map" */
+    nmti_surfaces faces;    /* may be empty; their seams help to find the convention */
+    int udim;
+    const nmti_verdict *verdict; /* NULL, unless the caller has made a full analysis */
 } nmti_read_opts;
 
 /* Begins `map`, and notes each decision. If a convention is stated or found, `*from` is set to it
  * and the map is turned to `gl`. Otherwise `*from` is unknown and the map is as stored. */
 bool nmti_map_read(nmti_map *map, nmti_picture *picture, const nmti_read_opts *opts,
                    nmt_convention *from);
+
+/* The same, and then calls `work`, which runs the map's stream. If no step needs the analysis
+ * first, the map is taken for plain RGB and analysed as it streams past, so that it is decoded only
+ * once. If that guess was wrong, the work is undone, and then refused or done again. */
+typedef bool nmti_map_work(void *self, nmti_map *map, nmt_convention from);
+bool nmti_map_read_for(nmti_picture *picture, const nmti_read_opts *opts, nmti_map_work *work,
+                       void *self);
 
 #endif

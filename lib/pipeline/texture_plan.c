@@ -1,7 +1,7 @@
 #include "pipeline/texture_plan.h"
 
 #include "codec/encode.h"
-#include "pipeline/write_map.h"
+#include "pipeline/sample_plan.h"
 
 /* NULL unless the map was read from DDS or KTX2. */
 static const nmti_texture *source_texture(const nmti_map *map)
@@ -34,10 +34,10 @@ static bool replace_codec(nmti_task *task, const nmti_texture *source, nmt_codec
 {
     *codec = NMT_CODEC_RAW;
     if (task->job.in_place)
-        return nmti_fail(task, NMT_ERR_LOSS,
-                         "these %s texels cannot be written again; give --codec raw, which loses "
-                         "nothing, or --codec bc5",
-                         source->texels->name);
+        return nmti_refuse(
+            task, NMT_ERR_LOSS,
+            NMTI_TRY(NMTI_ADD(CODEC, "raw", "to lose nothing"), NMTI_ADD(CODEC, "bc5")),
+            "these %s texels cannot be written again", source->texels->name);
     nmti_note(task, "these %s texels cannot be written again, so the output's are raw",
               source->texels->name);
     return true;
@@ -72,24 +72,23 @@ static bool settle_blocks(const nmti_map *map, nmt_codec codec, const nmt_output
     nmti_task *task = map->stream.task;
     const char *name = nmt_codec_names[codec];
     if (!codec_holds(codec, opts->encoding))
-        return nmti_fail(
-            task, NMT_ERR_ARGUMENT,
-            "%s cannot hold the %s encoding; change --to-encoding, or give --codec raw", name,
-            nmt_encoding_names[opts->encoding]);
+        return nmti_refuse(
+            task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(TO_ENCODING), NMTI_ADD(CODEC, "raw")),
+            "%s cannot hold the %s encoding", name, nmt_encoding_names[opts->encoding]);
     if (opts->bits > 8)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "%s has no %d-bit samples; leave out --bits, or give --codec raw", name,
-                         opts->bits);
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_REMOVE(BITS), NMTI_ADD(CODEC, "raw")),
+                           "%s has no %d-bit samples", name, opts->bits);
     const nmti_texture *source = source_texture(map);
     nmt_encoding own = codec == NMT_CODEC_BC3 ? NMT_ENCODING_AG : NMT_ENCODING_RG;
     bool keeps_encoding = source && source_codec(map, source) == codec;
     plan->encoding = opts->encoding ? opts->encoding : keeps_encoding ? map->encoding : own;
     plan->texture.texels = nmti_texels_of_codec(codec, NMT_U8);
     return map->space == NMT_SPACE_TANGENT || nmti_encoding_holds_z_sign(plan->encoding) ||
-           nmti_fail(task, NMT_ERR_LOSS,
-                     "%s loses the sign of Z, which %s-space maps need; give --codec raw, or "
-                     "--to-encoding oct",
-                     name, nmt_space_names[map->space]);
+           nmti_refuse(task, NMT_ERR_LOSS,
+                       NMTI_TRY(NMTI_ADD(CODEC, "raw"), NMTI_ADD(TO_ENCODING, "oct")),
+                       "%s loses the sign of Z, which %s-space maps need", name,
+                       nmt_space_names[map->space]);
 }
 
 static bool settle_raw(const nmti_map *map, const nmti_image_format *format,

@@ -13,19 +13,11 @@ bool nmti_check_output_opts(nmti_task *task, const nmt_output_opts *opts);
 bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_output *output,
                        const nmt_output_opts *opts);
 
-/* The same, to `path` in the format that the job names. If it names none: an unchanged map is
- * copied, and one from a lossy format, or a generated one, becomes PNG. */
-bool nmti_map_write(nmti_map *map, const char *path, const nmt_output_opts *opts);
-
 /* The convention that the output will have, if it is known. */
 nmt_convention nmti_map_final_convention(const nmti_map *map, const nmt_output_opts *opts);
 
 /* False if writing the map in its origin's format would store the origin's samples again. */
 bool nmti_map_needs_writing(const nmti_map *map, const nmt_output_opts *opts);
-
-/* The encoding and type that the output's samples will have. */
-bool nmti_map_settle_samples(const nmti_map *map, const nmti_image_format *format,
-                             const nmt_output_opts *opts, nmt_encoding *encoding, nmt_sample *type);
 
 /* As nmti_map_write_to(), into memory. */
 bool nmti_map_collect(nmti_map *map, const nmt_output_opts *opts, nmti_image *image);

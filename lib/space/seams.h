@@ -18,7 +18,7 @@ typedef struct nmti_seam {
 bool nmti_find_seams(nmti_task *task, nmti_surfaces surfaces, nmti_seam **seams, size_t *count);
 
 /* Adds the seams' evidence to the `pixels` of a tangent-space map's verdict, unless the pixels
- * contradict it, and settles the convention anew. The convention is the image's own: reversed
+ * contradict it. The convention is the image's own: reversed
  * bitangents do not change it. With `udim` 0, the map repeats. Holds the picture. */
 bool nmti_weigh_seams(nmti_picture *picture, nmti_surfaces surfaces, int udim,
                       nmti_verdict *verdict, bool *reversed_red);

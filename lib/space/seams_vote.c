@@ -262,6 +262,5 @@ bool nmti_weigh_seams(nmti_picture *picture, nmti_surfaces surfaces, int udim,
         probe_seam(&p, &seams[i], MOST_PROBES / count);
     weigh(&p, verdict, reversed_red);
     nmti_release(task, mark);
-    nmti_settle_convention(picture, verdict);
     return true;
 }

@@ -125,6 +125,6 @@ def test_a_map_that_was_not_baked_for_the_mesh_gets_nothing_from_it(samples):
 def test_misplaced_options_are_refused():
     write_png("n.png", GL)
     square(GL).save("m.glb")
-    refused("normalmap-check", "n.png", "--material", "A", saying="give --mesh")
+    refused("normalmap-check", "n.png", "--material", "A", saying="add --mesh")
     refused("normalmap-check", "n.png", "--mesh", "m.glb", "--material", "A", saying='called "A"')
     refused("normalmap-check", "m.glb", "--height", "n.png", saying="not a model")

@@ -134,7 +134,7 @@ def test_seams_settle_green_and_red():
 
 
 @pytest.mark.parametrize("options, saying", [
-    ("--to unreal", "glTF's normal textures are gl"), ("--rotate 90", "--rotate is for a single map"),
+    ("--to unreal", "glTF's normal textures are gl"), ("--rotate 90", "not a model; leave out --rotate"),
     ("--to-encoding rg", "--to-encoding"), ("--mesh in.glb", "--mesh"), ("--ext png", ".glb or .gltf")])
 def test_options_that_suit_no_model_are_refused(options, saying):
     refused("normalmap-convert", square(DX).save("in.glb"), "-o", "out.glb", *options.split(),

@@ -170,7 +170,7 @@ def test_refusals_name_the_file_at_fault():
     refused(TOOL, "a.png", "b.png", "--mask", "small.png", saying="mask of the same size")
     refused(TOOL, "a.png", "b.png", "-o", "b.png", saying="also an input")
     refused(TOOL, "a.png", "b.png", "--layer", "Normal", saying="no layers")
-    refused(TOOL, "a.png", "b.png", "--heat", saying="give -o")
+    refused(TOOL, "a.png", "b.png", "--heat", saying="add -o")
     refused(TOOL, "a.png", "b.png", as_option(np.zeros(9)), saying="matrix")
     refused(TOOL, "a.png", "b.png", "--metric", "distance", "--find-axes", saying="raw samples")
 

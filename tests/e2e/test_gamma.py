@@ -187,7 +187,7 @@ def test_refusals():
     refused(TOOL, "jpeg.png", "--in-place", saying="not a PNG")
     refused(TOOL, "a.png", "-o", "b.jpg", saying="only PNG")
     refused(TOOL, "a.png", "-o", "a.png", saying="--in-place")
-    refused(TOOL, "a.png", "-o", "b.png", "--gamma", 1, "--srgb", saying="give one")
+    refused(TOOL, "a.png", "-o", "b.png", "--gamma", 1, "--srgb", saying="leave out --gamma or --srgb")
     refused(TOOL, "a.png", "-o", "b.png", "--gamma", 0, saying="--gamma")
     refused(TOOL, "a.png", "-o", "b.png", "--check", saying="write nothing")
 

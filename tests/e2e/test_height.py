@@ -182,14 +182,14 @@ def test_in_place_keeps_the_format_or_is_refused():
     run(TOOL, "h.tga", "--in-place")
     with Image.open("h.tga") as image:
         assert image.format == "TGA" and np.array_equal(image, read_png(derive(heights)))
-    refused(TOOL, "h.jpg", "--in-place", saying="give -o")
+    refused(TOOL, "h.jpg", "--in-place", saying="add -o")
     noise(8, 8).tofile("h.r16")
-    refused(TOOL, "h.r16", "--in-place", "--scale", 1, saying="give -o")
+    refused(TOOL, "h.r16", "--in-place", "--scale", 1, saying="add -o")
 
 
 def test_heights_that_are_lost_in_their_range_are_reported():
     Image.fromarray(noise(32, 32).astype(np.int32)).save("h.tif")
-    assert "all but flat" in run(TOOL, "h.tif", "-o", "n.png").stderr
+    assert "almost flat" in run(TOOL, "h.tif", "-o", "n.png").stderr
     assert "flat" not in run(TOOL, "h.tif", "-o", "n.png", "--height", 1000).stderr
 
 
@@ -202,7 +202,7 @@ def test_raw_terrain():
     piped = run(TOOL, "-", "--raw", "33x33", "-o", "-", "--scale", 5, input=heights.tobytes())
     assert piped.stdout == expected
     refused(TOOL, "t.r16", "-o", "x.png", saying="--scale")
-    refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--raw", "33x32", saying="check --raw")
+    refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--raw", "33x32", saying="change --raw")
     refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--raw", "65536x65536", saying="too large")
     refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--height", 1, saying="one or the other")
     heights[1:].tofile("t.r16")

@@ -270,7 +270,7 @@ def test_a_model_out_of_view_is_a_warning():
     (["n.png", "--beside", "gone.png"], "gone.png"),
     (["albedo.png"], "not a normal map"),
     (["point.glb"], "no triangles"),
-    (["n.png", "--material", "A"], "give --mesh"),
+    (["n.png", "--material", "A"], "add --mesh"),
     (["n.<UDIM>.png", "--mesh", "m.glb"], "tile number"),
     ([FIXTURES / "height.png"], "height-to-normal"),
     (["n.png", "--eye", "0,0,0"], "at the target"),
@@ -282,7 +282,7 @@ def test_a_model_out_of_view_is_a_warning():
     (["n.png", "--size", "65536x65536"], "limit"),
     (["n.png", "--bits", "32"], "no 32-bit"),
     (["n.png", "--compare", "--bits", "16"], "8-bit picture"),
-    (["n.png", "--compare", "--size", "9x9"], "raise --size"),
+    (["n.png", "--compare", "--size", "9x9"], "change --size"),
     (["n.png", "--space", "tangent", "--object-axes", "x,z,y"], "change --space"),
 ])
 def test_refusals(args, words):
@@ -294,4 +294,4 @@ def test_refusals(args, words):
 
 def test_a_set_of_tiles_needs_a_name_for_its_picture():
     write_png("n.1001.png", encode(bumps()))
-    refused("normalmap-preview", "n.<UDIM>.png", "--mesh", CUBE / "mesh.glb", "-o", "out/", saying="-o FILE")
+    refused("normalmap-preview", "n.<UDIM>.png", "--mesh", CUBE / "mesh.glb", "-o", "out/", saying="-o to one file")

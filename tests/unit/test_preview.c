@@ -1,5 +1,4 @@
 /* The preview's calls on texels in memory, and the arithmetic under them. */
-#include "jobs/preview/preview.h"
 #include "render/drawing.h"
 #include "render/power.h"
 #include "support/suite.h"
@@ -36,11 +35,13 @@ END_TEST
 
 START_TEST(a_comparison_is_lit_from_above)
 {
-    nmti_picture *picture = nmti_picture_from_view(task, &tilted_map);
-    nmti_image image;
-    assert_ok(picture && nmti_preview_comparison(picture, NMT_ENCODING_SIGNED, 200, 117, &image));
-    const uint8_t *row = nmti_image_row(&image, 67);
+    nmt_preview_opts opts = {
+        .from_encoding = NMT_ENCODING_SIGNED, .compare = true, .size = {200, 117}};
+    nmt_image *image = nmt_preview_view(NULL, &tilted_map, &opts, NULL);
+    ck_assert_ptr_nonnull(image);
+    const uint8_t *row = (const uint8_t *)image->view.pixels + 67 * image->view.stride;
     ck_assert_int_gt(row[3 * 50], row[3 * 150] + 100);
+    nmt_image_free(image);
 }
 END_TEST
 

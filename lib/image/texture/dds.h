@@ -2,6 +2,7 @@
 #ifndef NMTI_IMAGE_TEXTURE_DDS_H
 #define NMTI_IMAGE_TEXTURE_DDS_H
 
+#include "image/tag.h"
 #include "image/texture/texture.h"
 
 #define NMTI_DDS_MAGIC NMTI_FOURCC('D', 'D', 'S', ' ')

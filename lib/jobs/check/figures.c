@@ -1,12 +1,13 @@
 /* The pictures that a check makes: a thumbnail, the map lit both ways, and its length errors. */
-#include "jobs/check/check.h"
+#include "jobs/check/image.h"
 
 #include "base/path.h"
 #include "image/format.h"
 #include "image/heat.h"
 #include "image/resample.h"
-#include "jobs/preview/preview.h"
 #include "normal/map.h"
+#include "pipeline/show_map.h"
+#include "render/compare.h"
 
 #define THUMBNAIL_SIDE 256u
 #define COMPARISON_WIDTH 800u
@@ -41,10 +42,18 @@ bool nmti_check_add_comparison(nmti_check *c)
 {
     if (c->verdict.kind != NMT_KIND_TANGENT || c->verdict.convention || c->verdict.flat)
         return true;
+    nmt_preview_opts opts = {0};
+    nmti_scene scene = {0};
+    nmti_look look = {0};
     nmti_image image;
     nmti_stream stream;
-    return nmti_preview_comparison(c->picture, c->verdict.encoding, COMPARISON_WIDTH,
-                                   COMPARISON_HEIGHT, &image) &&
+    if (!nmti_look_set_map(&look, c->picture, c->verdict.encoding, NMTI_AXES_IDENTITY) ||
+        !nmti_scene_add_shape(c->task, &scene, &opts, look) ||
+        !nmti_comparison_begin(c->task, COMPARISON_WIDTH, COMPARISON_HEIGHT, &image))
+        return false;
+    const nmti_renderer *renderer = nmti_renderer_prepare(
+        c->task, &scene, &opts, NMTI_FRAME_FACE_ON, nmti_comparison_half(&image));
+    return renderer && nmti_draw_both_conventions(renderer, &image) &&
            nmti_stream_from_image(&stream, c->task, &image) &&
            nmti_report_add_figure(
                c->report,

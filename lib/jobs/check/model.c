@@ -1,8 +1,8 @@
 /* The check of a model as a whole: its tangents and UVs. */
 #include "jobs/check/model.h"
 
-#include "base/path.h"
 #include "mesh/texture.h"
+#include "pipeline/open_model.h"
 #include "space/atlas.h"
 
 #include <stdlib.h>
@@ -20,27 +20,35 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-/* Another format is mended as a .glb file beside it. */
+static nmt_remedy *command_on_model(const nmti_model_check *c, const nmt_remedy *settings)
+{
+    const char *root = c->opts->mesh.root;
+    nmt_remedy *command =
+        nmti_command(c->task, &(nmt_remedy){.tool = settings->tool}, c->model->path);
+    return nmti_command_merge(root ? nmti_command_set(command, NMT_OPTION_ROOT, root) : command,
+                              settings);
+}
+
+/* Another format is fixed as a .glb file beside it. */
 static bool make_commands(nmti_model_check *c)
 {
-    nmti_task *task = c->task;
-    const char *path = c->model->path, *root = c->opts->mesh.root;
-    bool in_place = !c->model->imported && strcmp(path, "-") != 0;
-    const char *file = nmti_quote_path(task, path);
-    const char *folder = root ? nmti_quote_path(task, root) : "";
-    const char *copy = nmti_check_free_name(task, strcmp(path, "-") ? path : "model", "glb");
-    if (!file || !folder || !copy || !(copy = nmti_quote_path(task, copy)) ||
-        !(c->source = nmti_format(task, "%s%s%s", file, root ? " --root " : "", folder)))
-        return false;
-    c->compare =
-        nmti_format(task, "normalmap-preview --mesh %s --compare -o gl-or-dx.png", c->source);
-    c->bake = nmti_format(task, "bake-tangents %s %s%s", c->source, in_place ? "--in-place" : "-o ",
-                          in_place ? "" : copy);
-    c->mend = c->bake ? nmti_format(task, "%s%snormalmap-convert %s --fix --to gltf --in-place",
-                                    in_place ? "" : c->bake, in_place ? "" : " && ",
-                                    in_place ? c->source : copy)
-                      : NULL;
-    return c->compare && c->mend;
+    const char *path = c->model->path;
+    const nmt_remedy *fix =
+        NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX), NMTI_ADD(TO, "gltf"), NMTI_ADD(IN_PLACE));
+    c->compare = command_on_model(
+        c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(COMPARE), NMTI_ADD(OUTPUT, "gl-or-dx.png")));
+    if (!c->model->imported && strcmp(path, "-") != 0) {
+        c->bake = command_on_model(c, NMTI_USE_WITH(TANGENTS, NMTI_ADD(IN_PLACE)));
+        c->fix = command_on_model(c, fix);
+        return nmti_running(c->task);
+    }
+    const char *copy = nmti_free_name(c->task, strcmp(path, "-") ? path : "model", "glb");
+    c->bake = command_on_model(c, NMTI_USE_WITH(TANGENTS, NMTI_ADD(OUTPUT, copy)));
+    nmt_remedy *both = c->bake ? nmti_command(c->task, c->bake, path) : NULL;
+    if (both)
+        both->then = nmti_command(c->task, fix, copy);
+    c->fix = both;
+    return nmti_running(c->task);
 }
 
 typedef struct tally {
@@ -79,15 +87,16 @@ static bool check_tangents(nmti_model_check *c)
     return add_tally(c, invalid, "primitive",
                      (nmt_finding){"invalid-tangents", NMT_SEVERITY_ERROR,
                                    "tangents that are zero, not unit, unsigned or along the normal",
-                                   c->bake}) &&
+                                   .remedy = c->bake}) &&
            add_tally(c, missing, "primitive",
                      (nmt_finding){"missing-tangents", NMT_SEVERITY_WARNING,
-                                   "no tangents, so each engine makes its own", c->bake}) &&
+                                   "no tangents, so each engine makes its own",
+                                   .remedy = c->bake}) &&
            add_tally(c, without_uvs, "primitive",
                      (nmt_finding){"missing-uvs", NMT_SEVERITY_ERROR,
                                    "a normal texture but not its UV set; unwrap it in a modeller",
-                                   nmti_format(c->task, "normalmap-preview --mesh %s -o look.png",
-                                               c->source)});
+                                   .remedy = command_on_model(
+                                       c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(OUTPUT, "look.png")))});
 }
 
 /* Faces share a map if they share a material, or have none and share a mesh. */
@@ -127,15 +136,16 @@ static bool add_overlap(nmti_model_check *c, const nmti_surface *worst, double s
                             ? nmti_format(c->task, "material \"%s\"", worst->material_name)
                             : nmti_mesh_label(c->model, worst->mesh);
     return where &&
-           add(c, (nmt_finding){
-                      "overlapping-uvs", NMT_SEVERITY_WARNING,
-                      nmti_format(c->task,
-                                  "faces share %.0f%% of the texels of %s; that suits mirrored and "
-                                  "tiled parts, but a bake or an object-space map needs them "
-                                  "unwrapped apart",
-                                  100 * share, where),
-                      nmti_format(c->task, "normalmap-preview --mesh %s --show tangent -o look.png",
-                                  c->source)});
+           add(c,
+               (nmt_finding){
+                   "overlapping-uvs", NMT_SEVERITY_WARNING,
+                   nmti_format(c->task,
+                               "faces share %.0f%% of the texels of %s; that suits mirrored and "
+                               "tiled parts, but a bake or an object-space map needs them "
+                               "unwrapped apart",
+                               100 * share, where),
+                   .remedy = command_on_model(c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(SHOW, "tangent"),
+                                                               NMTI_ADD(OUTPUT, "look.png")))});
 }
 
 static bool check_overlap(nmti_model_check *c)
@@ -191,18 +201,19 @@ static bool sum_up(nmti_model_check *c)
 
 static bool check_options(nmti_task *task, const nmt_check_opts *opts)
 {
-    const char *unfit = opts->height            ? "--height"
-                        : opts->length_map      ? "--length-map"
-                        : opts->layer           ? "--layer"
-                        : opts->mesh.path       ? "--mesh"
-                        : opts->mesh.material   ? "--material"
-                        : opts->mesh.object     ? "--object"
-                        : opts->mesh.has_uv_set ? "--uv-set"
-                                                : NULL;
+    nmt_option unfit = opts->height            ? NMT_OPTION_HEIGHT
+                       : opts->length_map      ? NMT_OPTION_LENGTH_MAP
+                       : opts->layer           ? NMT_OPTION_LAYER
+                       : opts->mesh.path       ? NMT_OPTION_MESH
+                       : opts->mesh.material   ? NMT_OPTION_MATERIAL
+                       : opts->mesh.object     ? NMT_OPTION_OBJECT
+                       : opts->mesh.has_uv_set ? NMT_OPTION_UV_SET
+                                               : NMT_OPTION_NONE;
     /* In a folder, the option is meant for the images, and the model is skipped. */
     return !unfit ||
-           nmti_fail(task, task->job.check_kind ? NMT_ERR_KIND : NMT_ERR_ARGUMENT,
-                     "%s is for a map, not a model; leave it out, or name a texture", unfit);
+           nmti_refuse(task, task->job.check_kind ? NMT_ERR_KIND : NMT_ERR_ARGUMENT,
+                       NMTI_TRY({.action = NMT_ACTION_REMOVE, unfit, NULL, "or name a texture"}),
+                       "an option is for a map, not a model");
 }
 
 nmt_report *nmti_check_model(nmti_task *task, nmti_input file, const nmt_check_opts *opts)
@@ -210,9 +221,9 @@ nmt_report *nmti_check_model(nmti_task *task, nmti_input file, const nmt_check_o
     nmti_model_check c = {.task = task, .opts = opts};
     if (!check_options(task, opts))
         return NULL;
-    c.model = nmti_model_from_input(
+    c.model = nmti_read_model(
         task, file, task->job.input,
-        &(nmti_model_opts){.root = opts->mesh.root, .allow_loss = true, .link_normal_maps = true});
+        (nmti_model_opts){.root = opts->mesh.root, .allow_loss = true, .link_normal_maps = true});
     if (!c.model || !make_commands(&c) || !nmti_model_find_maps(c.model, c.model, &c.maps) ||
         !(c.report = NMTI_NEW(task, nmt_report)))
         return NULL;

@@ -1,8 +1,8 @@
-/* normalmap-check on a model, and a mesh as evidence about a map. */
+/* normalmap-check on a model. */
 #ifndef NMTI_JOBS_CHECK_MODEL_H
 #define NMTI_JOBS_CHECK_MODEL_H
 
-#include "jobs/check/check.h"
+#include "jobs/check/image.h"
 #include "pipeline/model_maps.h"
 
 typedef struct nmti_model_check {
@@ -12,11 +12,9 @@ typedef struct nmti_model_check {
     nmti_model_maps maps;
     nmt_report *report;
 
-    /* Commands, and the quoted arguments with which they read the model. */
-    const char *source;
-    const char *bake;    /* makes or repairs the tangents */
-    const char *mend;    /* repairs the textures and their green */
-    const char *compare; /* shows what only an eye can settle */
+    const nmt_remedy *bake;    /* makes or repairs the tangents */
+    const nmt_remedy *fix;     /* repairs the textures and their green */
+    const nmt_remedy *compare; /* shows what only an eye can settle */
 } nmti_model_check;
 
 /* `file` is the job's input. The report is detached. */
@@ -24,8 +22,5 @@ nmt_report *nmti_check_model(nmti_task *task, nmti_input file, const nmt_check_o
 
 /* Adds a report to `textures`, and its findings to the model's. */
 bool nmti_check_model_map(nmti_model_check *check, const nmti_model_map *map);
-
-/* Weighs the seams of `opts->mesh`, if there is one, between nmti_check_begin() and _finish(). */
-bool nmti_check_against_mesh(nmti_check *check);
 
 #endif

@@ -1,46 +1,11 @@
-/* The check of a map on its faces: a model's own texture, or an image with --mesh. */
+/* The check of a model's own texture, on its faces. */
 #include "jobs/check/model.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "jobs/convert/space.h"
 #include "mesh/files.h"
-#include "mesh/texture.h"
-#include "space/seams.h"
 
 #include <string.h>
-
-static bool add_reversed_red(nmti_check *check, const char *fix)
-{
-    return nmti_report_add_finding(
-        check->task, check->report,
-        (nmt_finding){"reversed-red", NMT_SEVERITY_ERROR,
-                      "the mesh's seams show that red points left, which no engine expects", fix});
-}
-
-bool nmti_check_against_mesh(nmti_check *check)
-{
-    nmti_task *task = check->task;
-    const nmt_check_mesh *mesh = &check->opts->mesh;
-    if (!mesh->path)
-        return !(mesh->material || mesh->object || mesh->has_uv_set) ||
-               nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--material, --object and --uv-set choose a model's faces; give --mesh");
-    nmt_convert_opts reading = {.mesh = {.path = mesh->path,
-                                         .root = mesh->root,
-                                         .faces = mesh->faces,
-                                         .padding = NMT_PADDING_NONE}};
-    if (check->verdict.kind != NMT_KIND_TANGENT && task->job.check_kind)
-        return true;
-    const nmti_space_change *faces = nmti_space_change_prepare(task, &reading);
-    bool reversed_red;
-    if (!faces && task->error.status == NMT_ERR_KIND)
-        task->error.status = NMT_ERR_INPUT; /* not the input's kind, so a batch must not skip it */
-    return faces &&
-           nmti_space_change_weigh_seams(faces, check->picture, &check->verdict, &reversed_red) &&
-           (!reversed_red ||
-            add_reversed_red(check, nmti_check_convert_command(check, "--flip x")));
-}
 
 /* One texture of a model. */
 typedef struct texture_check {
@@ -48,7 +13,7 @@ typedef struct texture_check {
     const nmti_model_map *map;
     const char *name;
     bool has_file;
-    /* It belongs to a format that names no convention, and is mended as any image is. */
+    /* It belongs to a format that names no convention, and is fixed as any image is. */
     bool on_its_own;
     nmti_check image;
 } texture_check;
@@ -60,14 +25,19 @@ static bool add_to_model(const texture_check *t, nmt_finding finding)
     return nmti_report_add_finding(task, t->model->report, finding);
 }
 
-/* The last part of a URI as a quoted pattern, with a wildcard for each escape. */
-static const char *name_pattern(nmti_task *task, const char *uri)
+/* A command that looks for the file near the model. Each escape in its URI becomes a wildcard. */
+static const char *search_for(nmti_task *task, const char *model_path, const char *uri)
 {
     const char *name = nmti_path_name(uri), *backslash = strrchr(name, '\\');
+    const char *folder = nmti_path_folder(task, model_path);
     char *pattern = nmti_format(task, "%s", backslash ? backslash + 1 : name);
     for (char *at = pattern; at && (at = strchr(at, '%'));)
         memset(at, '*', nmti_length_within(at, strlen("%XX")));
-    return pattern ? nmti_quote_word(task, pattern) : NULL;
+    if (!folder || !pattern || !(folder = nmti_shell_word(task, folder)) ||
+        !(name = nmti_shell_word(task, pattern)))
+        return NULL;
+    return nmti_format(task, "find %s%s/.. -iname %s", *model_path == '-' ? "./" : "", folder,
+                       name);
 }
 
 static bool add_unread(const texture_check *t, bool missing)
@@ -76,17 +46,13 @@ static bool add_unread(const texture_check *t, bool missing)
     nmt_error why = task->error;
     if (!nmti_clear_error(task))
         return false;
-    if (!missing)
-        return add_to_model(
-            t, (nmt_finding){"unreadable-texture", NMT_SEVERITY_ERROR, why.message,
-                             nmti_format(task, "normalmap-check %s", t->model->source)});
-    const char *folder = nmti_path_folder(task, t->model->model->path);
-    const char *name = name_pattern(task, t->name);
-    if (!folder || !name || !(folder = nmti_quote_path(task, folder)))
-        return false;
-    return add_to_model(t, (nmt_finding){"missing-texture", NMT_SEVERITY_ERROR,
-                                         "the file is missing; put it where the model says",
-                                         nmti_format(task, "find %s/.. -iname %s", folder, name)});
+    return add_to_model(
+        t,
+        (nmt_finding){missing ? "missing-texture" : "unreadable-texture", NMT_SEVERITY_ERROR,
+                      missing ? "the file is missing; put it where the model says, and check again"
+                              : why.message,
+                      missing ? search_for(task, t->model->model->path, t->name) : NULL,
+                      .remedy = nmti_command(task, NMTI_USE(CHECK), t->model->model->path)});
 }
 
 static bool is(const nmt_finding *finding, const char *code)
@@ -94,23 +60,28 @@ static bool is(const nmt_finding *finding, const char *code)
     return strcmp(finding->code, code) == 0;
 }
 
-/* Gives the image's findings the model's commands. A bake may lean, and glTF's loaders must ignore
- * colour chunks. */
-static void adapt_findings(const texture_check *t)
+/* Gives the image's findings the model's commands. A bake may be tilted, and glTF's loaders must
+ * ignore colour chunks. */
+static bool adapt_findings(const texture_check *t)
 {
     nmt_report *report = t->image.report;
-    size_t kept = 0;
-    for (size_t i = 0; i < report->finding_count; i++) {
-        nmt_finding f = report->findings[i];
-        if (is(&f, "tilted-mean") || (is(&f, "colour-chunks") && !t->has_file))
+    nmt_report own = *report;
+    report->findings = NULL, report->finding_count = 0;
+    for (size_t i = 0; i < own.finding_count; i++) {
+        nmt_finding f = own.findings[i];
+        if (is(&f, "tilted-mean") ||
+            (is(&f, "reversed-red") && t->map->bitangents == NMTI_BITANGENTS_UNCLEAR) ||
+            (is(&f, "colour-chunks") && !t->has_file))
             continue;
         if (is(&f, "mixed-conventions") || is(&f, "false-label"))
-            f.fix = t->model->compare;
+            f.remedy = t->model->compare;
         else if (!is(&f, "colour-chunks"))
-            f.fix = t->model->mend;
-        report->findings[kept++] = f;
+            f.remedy = t->model->fix;
+        f.fix = NULL;
+        if (!nmti_report_add_finding(t->model->task, report, f))
+            return false;
     }
-    report->finding_count = kept;
+    return true;
 }
 
 static bool add_to_image(const texture_check *t, nmt_finding finding)
@@ -128,12 +99,12 @@ static bool check_pair(const texture_check *t)
             t, (nmt_finding){"wrong-kind", NMT_SEVERITY_ERROR,
                              "it is the normal texture, but no tangent-space normal map; put one "
                              "in its place",
-                             m->compare});
+                             .remedy = m->compare});
     if (!needed && !report->flat)
         return add_to_image(t, (nmt_finding){"unclear-bitangents", NMT_SEVERITY_WARNING,
                                              "its stored bitangents point both ways, or its "
                                              "transform mirrors it, so judge its green by eye",
-                                             m->compare});
+                                             .remedy = m->compare});
     if (found == NMT_DX && needed == NMT_DX)
         report->evidence =
             nmti_format(m->task, "%s; that suits its reversed bitangents", report->evidence);
@@ -142,27 +113,22 @@ static bool check_pair(const texture_check *t)
     return add_to_image(
         t, found == NMT_DX
                ? (nmt_finding){"wrong-convention", NMT_SEVERITY_ERROR,
-                               "it is dx, but the model's bitangents need gl", m->mend}
+                               "it is dx, but the model's bitangents need gl", .remedy = m->fix}
                : (nmt_finding){"reversed-bitangents", NMT_SEVERITY_ERROR,
                                "it is gl, but the stored bitangents are reversed, and need dx",
-                               m->mend});
+                               .remedy = m->fix});
 }
 
 static bool check_picture(texture_check *t, nmti_picture *picture, const nmt_check_opts *opts)
 {
     nmti_check *image = &t->image;
     nmti_surfaces faces = {t->map->surfaces, t->map->surface_count};
-    bool reversed_red;
-    if (!nmti_picture_expect_passes(picture) || !nmti_check_begin(image, picture, opts) ||
-        !nmti_weigh_seams(picture, faces, 0, &image->verdict, &reversed_red) ||
-        (reversed_red && t->map->bitangents != NMTI_BITANGENTS_UNCLEAR &&
-         !add_reversed_red(image, nmti_check_convert_command(image, "--flip x"))) ||
-        !nmti_check_finish(image))
+    if (!nmti_check_image(image, picture, opts, faces, 0))
         return false;
     if (picture->held.pixels)
         nmti_image_release(picture->task, &picture->held);
-    if (!t->on_its_own)
-        adapt_findings(t);
+    if (!t->on_its_own && !adapt_findings(t))
+        return false;
     image->report->file = t->name;
     return (t->on_its_own && image->report->kind != NMT_KIND_TANGENT && opts->expect) ||
            check_pair(t);

@@ -185,12 +185,11 @@ static bool write_page(nmti_task *task, const nmt_page_entry *entries, size_t co
     const char *path = task->job.output;
     if (!path)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the page has no name");
-    /* As in "--html *.png", where the page's name was forgotten. */
+    /* This happens when the page's name is forgotten, and a wildcard follows. */
     if (strcmp(path, "-") != 0 && nmt_image_format(path))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "%s is an image, which the page would replace; give --html a name of its "
-                         "own",
-                         path);
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_CHANGE(HTML, NULL, "to a name of its own")),
+                           "%s is an image, which the page would replace", path);
     page p = {task, nmti_output_open(task, path), true};
     if (!p.output)
         return false;

@@ -1,18 +1,18 @@
 #include "jobs/check/report.h"
 
-#include "base/text.h"
 #include "image/format.h"
+#include "jobs/check/command.h"
 #include "mesh/files.h"
 
 #include <string.h>
-
-#define PLAIN_IN_SHELL "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./,:@%"
 
 const char *const nmt_severity_names[] = {"warning", "error", NULL};
 
 bool nmti_report_add_finding(nmti_task *task, nmt_report *report, nmt_finding finding)
 {
-    if (!finding.message || !finding.fix)
+    if (finding.remedy && !finding.fix)
+        finding.fix = nmti_command_text(task, finding.remedy);
+    if (!finding.message || !finding.remedy || !finding.fix)
         return false;
     size_t at = report->finding_count;
     nmt_finding *findings = nmti_resize(task, report->findings, at + 1, sizeof *findings);
@@ -62,6 +62,17 @@ static const char *pack_text(packer *p, const char *text)
     return pack(p, text, strlen(text) + 1);
 }
 
+static const nmt_remedy *pack_remedy(packer *p, const nmt_remedy *from)
+{
+    nmt_remedy remedy = *from;
+    remedy.input = pack_text(p, from->input);
+    for (int i = 0; i < NMT_MAX_SETTINGS; i++)
+        if (from->settings[i].value)
+            remedy.settings[i].value = pack_text(p, from->settings[i].value);
+    remedy.then = from->then ? pack_remedy(p, from->then) : NULL;
+    return pack(p, &remedy, sizeof remedy);
+}
+
 static nmt_report pack_parts(packer *p, const nmt_report *from)
 {
     nmt_report report = *from;
@@ -72,6 +83,7 @@ static nmt_report pack_parts(packer *p, const nmt_report *from)
         nmt_finding finding = from->findings[i];
         finding.message = pack_text(p, finding.message);
         finding.fix = pack_text(p, finding.fix);
+        finding.remedy = pack_remedy(p, finding.remedy);
         if (report.findings)
             report.findings[i] = finding;
     }
@@ -118,29 +130,4 @@ void nmt_report_free(nmt_report *report)
 bool nmt_report_has_errors(const nmt_report *report)
 {
     return report->finding_count > 0 && report->findings[0].severity == NMT_SEVERITY_ERROR;
-}
-
-const char *nmti_quote_word(nmti_task *task, const char *word)
-{
-    static const char quoted_quote[] = "'\\''";
-    if (*word && !word[strspn(word, PLAIN_IN_SHELL)])
-        return word;
-    char *quoted = nmti_alloc(task, strlen(word) + 1, sizeof quoted_quote), *to = quoted;
-    if (!quoted)
-        return NULL;
-    *to++ = '\'';
-    for (; *word; word++) {
-        if (*word == '\'')
-            to = nmti_append(to, quoted_quote, strlen(quoted_quote));
-        else
-            *to++ = *word;
-    }
-    memcpy(to, "'", sizeof "'");
-    return quoted;
-}
-
-const char *nmti_quote_path(nmti_task *task, const char *path)
-{
-    const char *word = path[0] == '-' && path[1] ? nmti_format(task, "./%s", path) : path;
-    return word ? nmti_quote_word(task, word) : NULL;
 }

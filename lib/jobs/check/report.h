@@ -5,7 +5,7 @@
 
 #include "image/stream.h"
 
-/* `code` must be a literal. */
+/* `code` must be a literal. If `fix` is NULL, it is made from the remedy. */
 bool nmti_report_add_finding(nmti_task *task, nmt_report *report, nmt_finding finding);
 
 /* Runs a stream of 8-bit RGB into a figure. `caption` is a literal, or NULL for the thumbnail. */
@@ -13,9 +13,5 @@ bool nmti_report_add_figure(nmt_report *report, const char *caption, nmti_stream
 
 /* A copy that outlives the task, in one block. */
 nmt_report *nmti_report_detach(nmti_task *task, const nmt_report *report);
-
-/* `path` as one word for a POSIX shell, which no tool will take for an option. */
-const char *nmti_quote_path(nmti_task *task, const char *path);
-const char *nmti_quote_word(nmti_task *task, const char *word);
 
 #endif

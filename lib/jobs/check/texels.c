@@ -1,5 +1,5 @@
 /* Findings about the vectors, and about the file that holds them. */
-#include "jobs/check/check.h"
+#include "jobs/check/image.h"
 
 #include "base/vector.h"
 #include "normal/fix.h"
@@ -11,8 +11,8 @@
 
 static bool add_fixable(nmti_check *c, const char *code, nmt_severity severity, const char *message)
 {
-    nmt_finding finding = {code, severity, message, nmti_check_convert_command(c, "--fix")};
-    return nmti_report_add_finding(c->task, c->report, finding);
+    return nmti_check_add(c, code, severity, message,
+                          nmti_check_convert(c, NMTI_TRY(NMTI_ADD(FIX))));
 }
 
 /* As "12 texels `singular or plural` `rest`", or as a share where there are many. */
@@ -76,20 +76,20 @@ static bool check_counts(nmti_check *c, const nmti_faults *faults)
                                                  fminf(100 * sqrtf(census->longest), 1e6f)))));
 }
 
-/* The shortest turn that takes `mean` to +Z, as --matrix takes it. Whole numbers are printed, as
- * a decimal point would follow the locale. */
-static const char *levelling_option(nmti_task *task, nmti_vec3 mean)
+/* The shortest turn that takes `mean` to +Z, as the numbers of a matrix. Whole numbers are printed,
+ * as a decimal point would follow the locale. */
+static const char *levelling_matrix(nmti_task *task, nmti_vec3 mean)
 {
     float k = 1 / (1 + mean.z), x = mean.x, y = mean.y;
     const float rows[9] = {1 - k * x * x, -k * x * y, -x, -k * x * y, 1 - k * y * y, -y, x, y,
                            mean.z};
-    const char *option = "--matrix";
-    for (size_t i = 0; option && i < NMTI_COUNT(rows); i++) {
+    const char *text = "";
+    for (size_t i = 0; text && i < NMTI_COUNT(rows); i++) {
         long units = lroundf(fabsf(rows[i]) * 10000);
-        option = nmti_format(task, "%s%s%s%ld.%04ld", option, i ? "," : " ",
-                             rows[i] < 0 && units ? "-" : "", units / 10000, units % 10000);
+        text = nmti_format(task, "%s%s%s%ld.%04ld", text, i ? "," : "",
+                           rows[i] < 0 && units ? "-" : "", units / 10000, units % 10000);
     }
-    return option;
+    return text;
 }
 
 static bool check_tilt(nmti_check *c)
@@ -100,16 +100,17 @@ static bool check_tilt(nmti_check *c)
     double degrees = atan2f(hypotf(mean.x, mean.y), mean.z) * NMTI_DEGREES_PER_RADIAN;
     if (degrees <= MOST_TILT)
         return true;
-    const char *option = levelling_option(c->task, mean);
-    if (option && c->verdict.gamma)
-        option = nmti_format(c->task, "--fix %s", option);
-    nmt_finding finding = {"tilted-mean", NMT_SEVERITY_WARNING,
-                           nmti_format(c->task,
-                                       "its mean vector leans %.0f degrees, which shades a "
-                                       "tiling material unevenly; a bake may be right to lean",
-                                       degrees),
-                           nmti_check_convert_command(c, option)};
-    return nmti_report_add_finding(c->task, c->report, finding);
+    const char *matrix = levelling_matrix(c->task, mean);
+    const nmt_remedy *settings = c->verdict.gamma
+                                     ? NMTI_TRY(NMTI_ADD(FIX), NMTI_ADD(MATRIX, matrix))
+                                     : NMTI_TRY(NMTI_ADD(MATRIX, matrix));
+    return matrix &&
+           nmti_check_add(c, "tilted-mean", NMT_SEVERITY_WARNING,
+                          nmti_format(c->task,
+                                      "its mean vector is tilted by %.0f degrees, which shades a "
+                                      "tiling material unevenly; in a bake that may be right",
+                                      degrees),
+                          nmti_check_convert(c, settings));
 }
 
 bool nmti_check_texels(nmti_check *c)
@@ -132,10 +133,9 @@ bool nmti_check_file(nmti_check *c)
         return false;
     if (!*metadata->colour_chunks)
         return true;
-    nmt_finding finding = {
-        "colour-chunks", NMT_SEVERITY_WARNING,
+    return nmti_check_add(
+        c, "colour-chunks", NMT_SEVERITY_WARNING,
         nmti_format(task, "it has colour chunks (%s), by which some programs will bend the vectors",
                     metadata->colour_chunks),
-        nmti_format(task, "png-gamma-fix %s %s", c->file, c->writing)};
-    return nmti_report_add_finding(task, c->report, finding);
+        nmti_check_with_output(c, nmti_command(task, NMTI_USE(GAMMA), c->picture->path)));
 }

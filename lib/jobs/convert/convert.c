@@ -4,55 +4,44 @@
 #include "jobs/convert/map.h"
 #include "jobs/convert/model.h"
 #include "normal/name.h"
-#include "pipeline/model_maps.h"
+#include "pipeline/open_model.h"
+#include "pipeline/save_map.h"
 #include "pipeline/udim.h"
 #include "pipeline/write_map.h"
 
 #include <string.h>
 
-static bool prepare(nmti_task *task, const nmt_convert_opts *opts, nmti_conversion *conversion)
+static bool prepare(nmti_task *task, nmti_convert_job *c)
 {
-    *conversion = (nmti_conversion){.opts = opts};
-    if (opts->mesh.path)
-        conversion->space_change = nmti_space_change_prepare(task, opts);
-    return !opts->mesh.path || conversion->space_change;
+    return !c->opts->mesh.path || (c->space_change = nmti_space_change_prepare(task, c->opts));
 }
 
-static bool prepare_for_files(nmti_task *task, const nmt_convert_opts *opts,
-                              nmti_conversion *conversion)
+static bool prepare_for_files(nmti_task *task, nmti_convert_job *c)
 {
-    const nmti_image_format *format = task->job.keep_format ? NULL : nmti_format_of_output(task);
-    if ((!format && !task->job.keep_format) || !prepare(task, opts, conversion))
-        return false;
-    conversion->format = format;
-    return true;
+    return (task->job.keep_format || nmti_format_of_output(task)) && prepare(task, c);
 }
 
-static void warn_of_false_name(const nmti_conversion *c, const char *input, const char *output)
+static bool save(void *path, nmti_convert_job *c, const nmt_output_opts *output)
 {
-    nmt_convention claimed = nmti_convention_of_name(output), actual = c->result.to;
+    const nmt_convert_opts *opts = c->opts;
+    nmt_convention named = nmti_convention_of_name(c->map->origin->path), actual = c->result.to;
     /* Even where the convention was never found, a flip makes the input's name false. */
-    if (!actual && c->map.space == NMT_SPACE_TANGENT && claimed == nmti_convention_of_name(input) &&
-        c->opts->flip[1] && !c->opts->flip[0] && !nmti_axes_stated(c->opts->output.axes))
-        actual = claimed == NMT_GL ? NMT_DX : NMT_GL;
-    if (claimed && actual && claimed != actual)
-        nmti_warn(c->map.stream.task, "the name %s says %s, but the map is now %s; rename it",
-                  nmti_path_name(output), nmt_convention_names[claimed],
-                  nmt_convention_names[actual]);
+    if (!actual && named && c->map->space == NMT_SPACE_TANGENT && opts->flip[1] && !opts->flip[0] &&
+        !nmti_axes_stated(opts->output.axes))
+        actual = named == NMT_GL ? NMT_DX : NMT_GL;
+    return nmti_map_save(c->map, path, output, actual);
 }
 
-static bool convert_file(nmti_task *task, nmti_conversion *c, nmti_input file, const char *input,
+static bool convert_file(nmti_task *task, nmti_convert_job *c, nmti_input file, const char *input,
                          const char *output)
 {
+    const nmti_image_format *format = nmti_format_of_extension(nmti_output_extension(task));
+    nmti_convert_target target = {save, (void *)output, .is_texture = format && format->texture};
     nmti_picture *picture = nmti_picture_from_input(task, file, input, c->opts->layer);
-    if (!picture || !nmti_convert_picture(c, picture) ||
-        !nmti_map_write(&c->map, output, &c->output))
-        return false;
-    warn_of_false_name(c, input, output);
-    return true;
+    return picture && nmti_convert_picture(c, picture, target);
 }
 
-static bool convert_tile(nmti_task *task, nmti_conversion *c, bool *found)
+static bool convert_tile(nmti_task *task, nmti_convert_job *c, bool *found)
 {
     const char *input = nmti_udim_path(task, task->job.input, c->udim);
     const char *output = nmti_udim_path(task, task->job.output, c->udim);
@@ -66,7 +55,7 @@ static bool convert_tile(nmti_task *task, nmti_conversion *c, bool *found)
            nmti_blame(task, input);
 }
 
-static bool convert_tiles(nmti_task *task, nmti_conversion *c)
+static bool convert_tiles(nmti_task *task, nmti_convert_job *c)
 {
     if (!task->job.output || !strstr(task->job.output, NMTI_UDIM_TOKEN))
         return nmti_fail(task, NMT_ERR_ARGUMENT,
@@ -82,13 +71,14 @@ static bool convert_tiles(nmti_task *task, nmti_conversion *c)
     return found || nmti_refuse_no_tiles(task);
 }
 
-static bool convert(nmti_task *task, const nmt_convert_opts *opts, nmti_conversion *c)
+static bool convert(nmti_task *task, nmti_convert_job *c)
 {
+    const nmt_convert_opts *opts = c->opts;
     const char *input = task->job.input;
     if (!nmti_check_convert_opts(task, opts))
         return false;
     if (input && strstr(input, NMTI_UDIM_TOKEN))
-        return prepare_for_files(task, opts, c) && convert_tiles(task, c);
+        return prepare_for_files(task, c) && convert_tiles(task, c);
     if (task->job.output && strstr(task->job.output, NMTI_UDIM_TOKEN))
         return nmti_fail(task, NMT_ERR_ARGUMENT,
                          "the output is a set of tiles; put " NMTI_UDIM_TOKEN
@@ -98,7 +88,7 @@ static bool convert(nmti_task *task, const nmt_convert_opts *opts, nmti_conversi
         return false;
     if (nmti_is_model(file.bytes, input))
         return nmti_convert_model(task, file, opts, &c->result);
-    return prepare_for_files(task, opts, c) && convert_file(task, c, file, input, task->job.output);
+    return prepare_for_files(task, c) && convert_file(task, c, file, input, task->job.output);
 }
 
 nmt_status nmt_convert(const nmt_job *job, const nmt_convert_opts *opts, nmt_convert_result *result,
@@ -107,11 +97,16 @@ nmt_status nmt_convert(const nmt_job *job, const nmt_convert_opts *opts, nmt_con
     nmti_task task;
     nmti_task_begin(&task, job);
     nmt_convert_opts defaults = {0};
-    nmti_conversion conversion = {0};
-    bool ok = convert(&task, opts ? opts : &defaults, &conversion);
+    nmti_convert_job conversion = {.opts = opts ? opts : &defaults};
+    bool ok = convert(&task, &conversion);
     if (result)
         *result = conversion.result;
     return nmti_task_end(&task, ok, err);
+}
+
+static bool collect(void *image, nmti_convert_job *c, const nmt_output_opts *output)
+{
+    return nmti_map_collect(c->map, output, image);
 }
 
 nmt_image *nmt_convert_view(const nmt_job *job, const nmt_view *map, const nmt_convert_opts *opts,
@@ -120,10 +115,10 @@ nmt_image *nmt_convert_view(const nmt_job *job, const nmt_view *map, const nmt_c
     nmti_task task;
     nmti_task_begin(&task, job);
     nmt_convert_opts chosen = opts ? *opts : (nmt_convert_opts){0};
-    nmti_conversion c;
+    nmti_convert_job c = {.opts = &chosen};
     nmti_image image;
     nmti_picture *picture = nmti_picture_from_view(&task, map);
-    bool ok = picture && nmti_check_convert_opts(&task, &chosen) && prepare(&task, &chosen, &c) &&
-              nmti_convert_picture(&c, picture) && nmti_map_collect(&c.map, &c.output, &image);
+    bool ok = picture && nmti_check_convert_opts(&task, &chosen) && prepare(&task, &c) &&
+              nmti_convert_picture(&c, picture, (nmti_convert_target){collect, .self = &image});
     return nmti_task_end_with_image(&task, ok ? &image : NULL, err);
 }

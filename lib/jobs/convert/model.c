@@ -1,63 +1,34 @@
 #include "jobs/convert/model.h"
 
+#include "base/path.h"
 #include "jobs/convert/map.h"
 #include "mesh/import/import.h"
 #include "mesh/texture.h"
 #include "mesh/write.h"
 #include "pipeline/model_maps.h"
+#include "pipeline/open_model.h"
 #include "pipeline/write_map.h"
-#include "space/seams.h"
 
-#include <string.h>
-
-typedef struct mending {
+typedef struct model_job {
     nmti_task *task;
     const nmt_convert_opts *opts;
     nmti_model *model;
     nmti_model_maps maps;
     nmti_bytes *files; /* for each map, its new content, if it has one */
     nmt_convert_result *result;
-} mending;
-
-/* The first option that would part a texture from its UVs, or make one that glTF forbids. */
-static const char *unfit_option(const nmt_convert_opts *opts)
-{
-    const nmt_output_opts *output = &opts->output;
-    const struct {
-        bool given;
-        const char *name;
-    } options[] = {
-        {opts->mesh.path, "--mesh"},
-        {opts->mesh.from_space, "--from-space"},
-        {opts->layer, "--layer"},
-        {opts->has_matrix, "--matrix"},
-        {nmti_axes_stated(output->axes), "--axes"},
-        {opts->flip[2], "--flip z"},
-        {opts->detail, "--detail"},
-        {opts->rotate, "--rotate"},
-        {opts->mirror, "--mirror"},
-        {output->encoding > NMT_ENCODING_RGB, "--to-encoding"},
-        {output->bits == 32, "--bits 32"},
-        {output->codec, "--codec"},
-        {output->no_mips, "--no-mips"},
-    };
-    for (size_t i = 0; i < NMTI_COUNT(options); i++)
-        if (options[i].given)
-            return options[i].name;
-    return NULL;
-}
+} model_job;
 
 static bool check_options(nmti_task *task, const nmt_convert_opts *opts)
 {
     if (opts->output.to && opts->output.to->convention == NMT_DX)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "glTF's normal textures are gl, and importers convert them; give --to "
-                         "gltf, or convert a texture's own file");
-    const char *unfit = unfit_option(opts);
-    if (unfit)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "%s is for a single map, not a model; leave it out, or name a texture",
-                         unfit);
+        return nmti_refuse(
+            task, NMT_ERR_ARGUMENT,
+            NMTI_TRY(NMTI_ADD(TO, "gltf", "in its place, or convert a texture's own file")),
+            "glTF's normal textures are gl, and importers convert them");
+    nmt_setting removal;
+    if (nmti_steps_find(opts, NMTI_NEEDS_OWN_FILE, &removal))
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(removal),
+                           "an option is for a single map, not a model");
     return nmti_check_model_output(task);
 }
 
@@ -68,7 +39,7 @@ static const nmt_engine *engine_of(nmt_convention convention)
 
 /* Sets the texture's own `from` and `to`: the convention that it has, and that its bitangents need.
  * Without both, green stays. */
-static void plan_green(const mending *m, const nmti_model_map *map, const nmti_verdict *verdict,
+static void plan_green(const model_job *m, const nmti_model_map *map, const nmti_verdict *verdict,
                        nmt_convert_opts *own)
 {
     const nmt_convert_opts *opts = m->opts;
@@ -80,8 +51,9 @@ static void plan_green(const mending *m, const nmti_model_map *map, const nmti_v
     const char *why = opts->from ? "as stated" : verdict->evidence;
     own->from = own->output.to = NULL;
     if (!opts->output.to) {
-        nmti_note(m->task, "%s is a normal texture%s", name,
-                  found && needed && found != needed ? ", whose green needs --to gltf" : "");
+        bool wrong = found && needed && found != needed;
+        nmti_note_with(m->task, wrong ? NMTI_TRY(NMTI_ADD(TO, "gltf", "to flip it")) : NULL,
+                       "%s is a normal texture%s", name, wrong ? " whose green is reversed" : "");
     } else if (!needed) {
         nmti_warn(m->task,
                   "the green of %s stays, as its stored bitangents point both ways or "
@@ -99,32 +71,33 @@ static void plan_green(const mending *m, const nmti_model_map *map, const nmti_v
     }
 }
 
-static bool plan(const mending *m, const nmti_model_map *map, nmti_picture *picture,
-                 nmti_verdict *verdict, nmt_convert_opts *own)
+static void plan(const model_job *m, const nmti_model_map *map, const nmti_verdict *verdict,
+                 nmt_convert_opts *own)
 {
-    bool reversed_red;
-    if (!nmti_weigh_seams(picture, (nmti_surfaces){map->surfaces, map->surface_count}, 0, verdict,
-                          &reversed_red))
-        return false;
     *own = *m->opts;
     own->output.axes = NMTI_AXES_IDENTITY; /* so that the encoding stays, even if green does */
     plan_green(m, map, verdict, own);
-    if (!reversed_red || own->flip[0] || map->bitangents == NMTI_BITANGENTS_UNCLEAR)
-        return true;
+    if (!verdict->reversed_red || own->flip[0] || map->bitangents == NMTI_BITANGENTS_UNCLEAR)
+        return;
     own->flip[0] = own->fix;
     if (own->fix)
         nmti_note(m->task, "flipped red, which pointed left");
     else
-        nmti_warn(m->task, "its red points left; --fix mends that");
-    return true;
+        nmti_warn_with(m->task, NMTI_TRY(NMTI_ADD(FIX, NULL, "to flip it")), "its red points left");
 }
 
-static bool treat_picture(mending *m, size_t index, nmti_picture *picture)
+static bool write_if_changed(void *file, nmti_convert_job *c, const nmt_output_opts *output)
+{
+    return !c->result.changed || nmti_map_write_for_model(c->map, output, file);
+}
+
+static bool convert_picture(model_job *m, size_t index, nmti_picture *picture)
 {
     const nmti_model_map *map = &m->maps.items[index];
     nmti_verdict verdict;
-    if (!nmti_picture_expect_passes(picture) ||
-        !nmti_detect_all(picture, m->opts->from_encoding, true, &verdict))
+    nmti_analysis_opts asked = {m->opts->from_encoding, .in_full = true, .more_passes = true,
+                                .faces = {map->surfaces, map->surface_count}};
+    if (!nmti_analyze(picture, asked, &verdict))
         return false;
     if (verdict.kind != NMT_KIND_TANGENT) {
         nmti_warn(m->task, "%s is not a tangent-space normal map, so it is left as it is",
@@ -132,34 +105,37 @@ static bool treat_picture(mending *m, size_t index, nmti_picture *picture)
         return true;
     }
     nmt_convert_opts own;
-    nmti_conversion c = {.opts = &own};
-    if (!plan(m, map, picture, &verdict, &own) || !nmti_convert_picture(&c, picture))
+    nmti_convert_job c = {.opts = &own};
+    plan(m, map, &verdict, &own);
+    if (!nmti_convert_picture(
+            &c, picture,
+            (nmti_convert_target){write_if_changed, &m->files[index], .verdict = &verdict}))
         return false;
     if (m->maps.count == 1)
         *m->result = c.result;
     m->result->changed |= c.result.changed;
-    return !c.result.changed || nmti_map_write_for_model(&c.map, &c.output, &m->files[index]);
+    return true;
 }
 
-static bool treat(mending *m, size_t index)
+static bool convert_texture(model_job *m, size_t index)
 {
     size_t image = m->maps.items[index].image;
     const char *name = nmti_model_image_name(m->model, image);
     if (nmti_model_image_is_ktx2(m->model, image)) {
-        nmti_warn(m->task, "%s is KTX2, so it is left as it is; mend the image it was made from",
+        nmti_warn(m->task, "%s is KTX2, so it is left as it is; fix the image it was made from",
                   name);
         return true;
     }
     nmti_picture *picture = nmti_model_picture(m->model, image);
-    if (!picture || !treat_picture(m, index, picture))
-        return strstr(m->task->error.message, name) ? false : nmti_blame(m->task, name);
+    if (!picture || !convert_picture(m, index, picture))
+        return !m->task->error_names_file && nmti_blame(m->task, name);
     if (picture->held.pixels)
         nmti_image_release(m->task, &picture->held);
     return true;
 }
 
 /* Gives the map an image and textures of its own, so that the image's other users keep theirs. */
-static bool separate(mending *m, nmti_model_map *map)
+static bool separate(model_job *m, nmti_model_map *map)
 {
     nmti_note(m->task, "%s is also used otherwise, so a copy of it is changed",
               nmti_model_image_name(m->model, map->image));
@@ -168,7 +144,7 @@ static bool separate(mending *m, nmti_model_map *map)
 }
 
 /* No image may be added once one is replaced. */
-static bool replace_images(mending *m)
+static bool replace_images(model_job *m)
 {
     nmti_model_map *maps = m->maps.items;
     for (size_t i = 0; i < m->maps.count; i++)
@@ -182,15 +158,14 @@ static bool replace_images(mending *m)
 }
 
 /* Compressed geometry is decoded to be judged, and written as it came. */
-static bool open_model(mending *m, nmti_input file)
+static bool open_model(model_job *m, nmti_input file)
 {
     const char *path = m->task->job.input;
     nmti_model_opts opts = {.root = m->opts->mesh.root};
-    nmti_model *geometry = nmti_model_from_input(m->task, file, path, &opts);
+    nmti_model *geometry = nmti_read_model(m->task, file, path, opts);
     opts.keep_compressed = true;
-    m->model = geometry && geometry->decompressed
-                   ? nmti_model_from_input(m->task, file, path, &opts)
-                   : geometry;
+    m->model =
+        geometry && geometry->decompressed ? nmti_read_model(m->task, file, path, opts) : geometry;
     return m->model && nmti_model_find_maps(m->model, geometry, &m->maps) &&
            (m->files = nmti_zalloc(m->task, m->maps.count, sizeof *m->files));
 }
@@ -198,21 +173,20 @@ static bool open_model(mending *m, nmti_input file)
 bool nmti_convert_model(nmti_task *task, nmti_input file, const nmt_convert_opts *opts,
                         nmt_convert_result *result)
 {
-    mending m = {.task = task, .opts = opts, .result = result};
+    model_job m = {.task = task, .opts = opts, .result = result};
     if (!nmti_is_gltf(file.bytes) && nmti_can_import(task->job.input))
-        return nmti_fail(task, NMT_ERR_KIND,
-                         "only a glTF model's textures can be mended; make it glTF with "
-                         "bake-tangents first, or name one of its textures");
+        return nmti_refuse(
+            task, NMT_ERR_KIND, NMTI_USE(TANGENTS),
+            "only the textures of a glTF model can be changed, so make it glTF first");
     if (!check_options(task, opts) || !open_model(&m, file))
         return false;
     if (m.maps.count == 0)
         nmti_warn(task, "it has no normal texture");
     for (size_t i = 0; i < m.maps.count; i++)
-        if (!treat(&m, i))
+        if (!convert_texture(&m, i))
             return false;
     const nmt_job *job = &task->job;
-    if (!result->changed && job->in_place && job->output && strcmp(job->output, job->input) == 0 &&
-        strcmp(job->input, "-") != 0) {
+    if (!result->changed && nmti_is_in_place(task, job->input, job->output)) {
         nmti_note(task, "needs no change");
         return true;
     }

@@ -1,4 +1,4 @@
-/* normalmap-convert on a glTF model: each normal texture is treated, and nothing else changes. */
+/* normalmap-convert on a glTF model: each normal texture is converted, and nothing else changes. */
 #ifndef NMTI_JOBS_CONVERT_MODEL_H
 #define NMTI_JOBS_CONVERT_MODEL_H
 

@@ -1,17 +1,13 @@
 #include "jobs/convert/space.h"
 
-#include "base/path.h"
-#include "space/pieces.h"
-#include "space/seams.h"
+#include "pipeline/faces.h"
+#include "pipeline/open_model.h"
+#include "pipeline/udim.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_PADDING 16
-#define UDIM_DIGITS 4
-
-/* In a file's name this is a size far more often than a tile. */
-#define COMMON_SIZE 1024
 
 struct nmti_space_change {
     const nmt_convert_opts *opts;
@@ -33,7 +29,7 @@ static nmt_basis completed(nmt_basis own, nmt_basis spare)
                        own.frame ? own.frame : spare.frame};
 }
 
-/* Object and world maps have no basis, so one named for such a map serves the other side. */
+/* Object and world maps have no basis, so one named for such a map applies to the other side. */
 static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basis *to)
 {
     const nmt_mesh_opts *mesh = &opts->mesh;
@@ -50,45 +46,12 @@ static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basi
         to->frame = with_frame_of(opts->from, *to).frame;
 }
 
-/* For each mesh, one more than the last of its primitives that has been met. */
-static size_t *new_tally(nmti_model *model)
-{
-    return nmti_zalloc(model->task, nmti_model_mesh_count(model), sizeof(size_t));
-}
-
-bool nmti_surfaces_with_uvs(nmti_model *model, const nmti_surface_query *query, bool instances,
-                            nmti_surfaces *found)
-{
-    size_t count, kept = 0, *met = new_tally(model);
-    nmti_surface *all = met ? nmti_model_surfaces(model, query, &count) : NULL;
-    if (!all)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        bool is_new = all[i].primitive >= met[all[i].mesh];
-        if (is_new)
-            met[all[i].mesh] = all[i].primitive + 1;
-        if (all[i].geometry.uvs && (is_new || instances))
-            all[kept++] = all[i];
-    }
-    *found = (nmti_surfaces){all, kept};
-    return true;
-}
-
-static bool find_surfaces(nmti_model *model, const nmti_surface_query *query, bool instances,
-                          nmti_surfaces *found)
-{
-    return nmti_surfaces_with_uvs(model, query, instances, found) &&
-           (found->count > 0 ||
-            nmti_fail(model->task, NMT_ERR_INPUT,
-                      "the faces have no UVs; unwrap the mesh, or check --uv-set"));
-}
-
 static bool choose_faces(nmti_model *model, const nmt_mesh_opts *mesh, nmt_basis basis,
                          nmti_change_side *side)
 {
     nmti_surface_query query = {basis.tangents, mesh->faces};
     bool instances = mesh->from_space == NMT_SPACE_WORLD || mesh->to_space == NMT_SPACE_WORLD;
-    return find_surfaces(model, &query, instances, &side->surfaces);
+    return nmti_choose_faces(model, &query, instances, &side->surfaces);
 }
 
 static int compare_primitives(const void *first, const void *second)
@@ -99,14 +62,14 @@ static int compare_primitives(const void *first, const void *second)
     return (a->primitive > b->primitive) - (a->primitive < b->primitive);
 }
 
-/* The faces that --material and --object leave out. */
+/* The faces that the filter leaves out. */
 static bool find_neighbours(nmti_model *model, const nmt_mesh_opts *mesh, nmti_change *change)
 {
     if ((!mesh->material && !mesh->object) || change->padding == 0)
         return true;
     nmti_surfaces all, chosen = change->from.surfaces;
     nmti_surface_query query = {.tangents = NMT_TANGENTS_DERIVATIVE};
-    if (!find_surfaces(model, &query, false, &all))
+    if (!nmti_choose_faces(model, &query, false, &all))
         return nmti_clear_error(model->task);
     nmti_surface *sorted = nmti_alloc(model->task, chosen.count + all.count, sizeof *sorted);
     if (!sorted)
@@ -123,8 +86,8 @@ static bool find_neighbours(nmti_model *model, const nmt_mesh_opts *mesh, nmti_c
 
 static nmti_model *open_model(nmti_task *task, const char *path, const nmt_mesh_opts *mesh)
 {
-    return nmti_model_open(task, path,
-                           &(nmti_model_opts){.root = mesh->root, .geometry_only = true});
+    return nmti_open_model(task, path,
+                           (nmti_model_opts){.root = mesh->root, .geometry_only = true});
 }
 
 static bool load_meshes(nmti_task *task, const nmt_convert_opts *opts, nmti_change *change)
@@ -162,13 +125,13 @@ static bool check_options(nmti_task *task, const nmt_mesh_opts *mesh)
         !nmti_axes_valid(mesh->object_axes) || mesh->padding < NMT_PADDING_ALL)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "a mesh option's value is out of range");
     if (mesh->to_path && mesh->to_space != NMT_SPACE_TANGENT)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--to-mesh makes a tangent-space map; leave out --to-space");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(TO_SPACE)),
+                           "a map for another mesh is always in tangent space");
     if (nmti_axes_stated(mesh->object_axes) && mesh->from_space == NMT_SPACE_TANGENT &&
         mesh->to_space == NMT_SPACE_TANGENT)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--object-axes is for object and world maps; give --from-space or "
-                         "--to-space");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_ADD(FROM_SPACE), NMTI_ADD(TO_SPACE)),
+                           "only object and world maps have object axes");
     return true;
 }
 
@@ -199,42 +162,17 @@ nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_
     return load_meshes(task, opts, &self->change) ? self : NULL;
 }
 
-/* The last number from 1001 to 1999 that stands alone in the name, as in "hero.1002.png"; or 0. */
-static int tile_in_name(const char *path)
-{
-    int tile = 0;
-    const char *name = nmti_path_name(path);
-    for (const char *at = name; *at; at++) {
-        bool alone = (at == name || strchr("._-", at[-1])) && *at == '1' &&
-                     strspn(at, "0123456789") == UDIM_DIGITS && strchr("._-", at[UDIM_DIGITS]);
-        int number = alone ? (int)strtol(at, NULL, 10) : 0;
-        if (number >= NMTI_FIRST_UDIM && number != COMMON_SIZE)
-            tile = number;
-    }
-    return tile;
-}
-
-static int used_tile_in_name(const char *path, nmti_surfaces surfaces)
-{
-    int tile = tile_in_name(path);
-    bool used = tile && nmti_tile_is_used(surfaces.items, surfaces.count, nmti_tile_of_udim(tile));
-    return used ? tile : 0;
-}
-
 static int tile_of(const nmti_map *map, nmti_surfaces surfaces)
 {
-    int tile = map->origin ? used_tile_in_name(map->origin->path, surfaces) : 0;
+    int tile = map->origin ? nmti_udim_in_name(map->origin->path, surfaces) : 0;
     if (tile)
         nmti_note(map->stream.task, "the map is taken for UDIM tile %d, by its name", tile);
     return tile;
 }
 
-bool nmti_space_change_weigh_seams(const nmti_space_change *self, nmti_picture *picture,
-                                   nmti_verdict *verdict, bool *reversed_red)
+nmti_surfaces nmti_space_change_faces(const nmti_space_change *self)
 {
-    nmti_surfaces faces = self->change.from.surfaces;
-    return nmti_weigh_seams(picture, faces, used_tile_in_name(picture->path, faces), verdict,
-                            reversed_red);
+    return self->change.from.surfaces;
 }
 
 bool nmti_space_change_apply(nmti_space_change *self, nmti_map *map, int udim,
@@ -242,10 +180,10 @@ bool nmti_space_change_apply(nmti_space_change *self, nmti_map *map, int udim,
 {
     nmti_change *change = &self->change;
     if (change->from.space != NMT_SPACE_TANGENT && !nmti_encoding_holds_z_sign(map->encoding))
-        return nmti_fail(map->stream.task, NMT_ERR_KIND,
-                         "the %s encoding has no sign for Z, which %s-space maps need; check "
-                         "--from-space, or give --from-encoding rgb",
-                         nmt_encoding_names[map->encoding], nmt_space_names[change->from.space]);
+        return nmti_refuse(map->stream.task, NMT_ERR_KIND,
+                           NMTI_TRY(NMTI_CHANGE(FROM_SPACE), NMTI_ADD(FROM_ENCODING, "rgb")),
+                           "the %s encoding has no sign for Z, which %s-space maps need",
+                           nmt_encoding_names[map->encoding], nmt_space_names[change->from.space]);
     nmt_encoding written =
         self->opts->output.encoding ? self->opts->output.encoding : map->encoding;
     float black = written == NMT_ENCODING_SIGNED ? 0 : -1;

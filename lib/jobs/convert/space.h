@@ -2,13 +2,12 @@
 #ifndef NMTI_JOBS_CONVERT_SPACE_H
 #define NMTI_JOBS_CONVERT_SPACE_H
 
-#include "normal/detect.h"
 #include "space/change.h"
 
 typedef struct nmti_space_change nmti_space_change;
 
 /* Checks `opts->mesh`, loads the meshes, chooses the faces and makes their tangents. The frames of
- * `opts->from` and `opts->output.to` serve where a basis names none. */
+ * `opts->from` and `opts->output.to` are used where a basis names none. */
 nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_opts *opts);
 
 /* Takes a map in `from_space` (`gl`, if tangent) to `to_space` (the same). `udim` is the tile's
@@ -16,12 +15,7 @@ nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_
 bool nmti_space_change_apply(nmti_space_change *change, nmti_map *map, int udim,
                              nmt_axes *object_axes);
 
-/* nmti_weigh_seams() on the faces that the map is read for. */
-bool nmti_space_change_weigh_seams(const nmti_space_change *self, nmti_picture *picture,
-                                   nmti_verdict *verdict, bool *reversed_red);
-
-/* There may be none. Without `instances`, one of each serves for all. */
-bool nmti_surfaces_with_uvs(nmti_model *model, const nmti_surface_query *query, bool instances,
-                            nmti_surfaces *found);
+/* The faces that the map is read for. */
+nmti_surfaces nmti_space_change_faces(const nmti_space_change *self);
 
 #endif

@@ -34,14 +34,16 @@ static bool check_opts(nmti_task *task, const nmt_diff_opts *opts)
         (unsigned)opts->encodings[1] > NMT_ENCODING_OCT || !isfinite(opts->gain) || opts->gain < 0)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the metric, axes, encoding or gain is invalid");
     if (opts->metric == NMT_METRIC_DISTANCE && (turns || opts->encodings[0] || opts->encodings[1]))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--metric distance compares raw samples; leave out the axes, matrix and "
-                         "encodings");
+        return nmti_refuse(
+            task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(METRIC)),
+            "distance compares raw samples, so it takes no axes, matrix or encoding");
     if (opts->find_axes && nmti_axes_stated(opts->axes))
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "--find-axes replaces --axes; give one");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_REMOVE(FIND_AXES), NMTI_REMOVE(AXES)),
+                           "the axes cannot be both stated and found");
     return task->job.output || (!opts->heat && opts->gain == 0 && !opts->bits) ||
-           nmti_fail(task, NMT_ERR_ARGUMENT,
-                     "--heat, --gain and --bits are for the image; give -o");
+           nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_ADD(OUTPUT)),
+                       "heat, gain and bits are for the image of the differences");
 }
 
 /* Only directions matter, so the matrix is brought to a size at which nothing overflows. */
@@ -60,7 +62,9 @@ static bool settle_matrix(differ *d)
     if (isnan(determinant))
         return nmti_fail(&d->task, NMT_ERR_ARGUMENT, "the matrix must be finite, and not all zero");
     return determinant != 0 || !d->opts.find_axes ||
-           nmti_fail(&d->task, NMT_ERR_ARGUMENT, "--find-axes needs a matrix that has an inverse");
+           nmti_refuse(&d->task, NMT_ERR_ARGUMENT,
+                       NMTI_TRY(NMTI_CHANGE(MATRIX), NMTI_REMOVE(FIND_AXES)),
+                       "finding the axes needs a matrix that has an inverse");
 }
 
 static bool settle_image(differ *d)
@@ -78,9 +82,12 @@ static bool settle_image(differ *d)
               : d->format == &nmti_exr ? NMT_F16
                                        : NMT_U16;
     if (d->opts.heat && bits != 8)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "--heat draws in 8 bits; write a PNG");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to a PNG"), NMTI_REMOVE(HEAT)),
+                           "a heat map is drawn in 8 bits");
     return (size_t)bits == 8 * nmti_sample_size(d->type) ||
-           nmti_fail(task, NMT_ERR_ARGUMENT, "--bits must be 8, 16 or 32");
+           nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(BITS)),
+                       "a sample has 8, 16 or 32 bits");
 }
 
 static bool begin_pass(differ *d, nmti_stream *stream, nmti_layout layout)
@@ -109,8 +116,8 @@ static bool measure(differ *d)
         if (!begin_pass(d, &stream, nmti_planar_layout(d->result.width, d->result.height, 1)))
             return false;
         ran = nmti_stream_run(&stream);
-    } while (ran && !nmti_diff_confirm_encodings(&d->inputs));
-    return end_pass(d, ran);
+    } while (ran && nmti_diff_find_encodings(&d->inputs) && d->inputs.guessed_wrong);
+    return end_pass(d, ran) && nmti_running(&d->task);
 }
 
 /* The matrix comes after the axes, so its inverse is applied to the second map instead. */

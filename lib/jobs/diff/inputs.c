@@ -10,7 +10,7 @@ static bool blame(const nmti_diff_inputs *inputs, int number, const char *path)
     return number != NMTI_DIFF_FIRST && *path && nmti_blame(inputs->task, path);
 }
 
-/* A render with layers is usually compared with a plain file, so a layer named for both serves
+/* A render with layers is usually compared with a plain file, so a layer named for both is used
  * wherever it is found. `missed` keeps the reason why it was not. */
 static nmti_picture *open_image(const nmti_diff_inputs *inputs, int number, const char *path,
                                 nmt_error *missed)
@@ -42,7 +42,8 @@ bool nmti_diff_open_files(nmti_diff_inputs *inputs, const char *second)
     if (missed[0].status && missed[1].status) {
         int layered =
             inputs->pictures[0]->format != &nmti_exr && inputs->pictures[1]->format == &nmti_exr;
-        nmti_fail(task, missed[layered].status, "%s", missed[layered].message);
+        nmti_refuse(task, missed[layered].status, &missed[layered].remedy, "%s",
+                    missed[layered].message);
         return blame(inputs, layered, second);
     }
     for (int i = 0; i < 2; i++)
@@ -58,24 +59,18 @@ static bool check_size(const nmti_diff_inputs *inputs, int number)
     nmti_layout first = inputs->pictures[NMTI_DIFF_FIRST]->layout, other = picture->layout;
     if (first.width == other.width && first.height == other.height)
         return true;
-    return nmti_fail(inputs->task, NMT_ERR_INPUT, "its size is %ux%u, but that of %s is %ux%u; %s",
-                     first.width, first.height, *picture->path ? picture->path : "the second image",
-                     other.width, other.height,
-                     number == NMTI_DIFF_MASK ? "give a mask of the same size"
-                                              : "make them equal with normalmap-convert --resize");
+    return nmti_refuse(inputs->task, NMT_ERR_INPUT,
+                       number == NMTI_DIFF_MASK
+                           ? NMTI_TRY(NMTI_CHANGE(MASK, NULL, "to a mask of the same size"))
+                           : NMTI_USE_WITH(CONVERT, NMTI_ADD(RESIZE, NULL, "to make them equal")),
+                       "its size is %ux%u, but that of %s is %ux%u", first.width, first.height,
+                       *picture->path ? picture->path : "the second image", other.width,
+                       other.height);
 }
 
 static bool is_unsettled(const nmti_diff_inputs *inputs, int number)
 {
     return inputs->opts->metric == NMT_METRIC_ANGLE && !inputs->encodings[number];
-}
-
-static void settle_encoding(nmti_diff_inputs *inputs, int number, nmt_encoding encoding)
-{
-    inputs->encodings[number] = encoding;
-    if (encoding != NMT_ENCODING_RGB)
-        nmti_note(inputs->task, "the %s map has the %s encoding", ordinals[number],
-                  nmt_encoding_names[encoding]);
 }
 
 static bool find_encoding(nmti_diff_inputs *inputs, int number)
@@ -84,30 +79,21 @@ static bool find_encoding(nmti_diff_inputs *inputs, int number)
     nmti_verdict verdict;
     if (!is_unsettled(inputs, number))
         return true;
-    if (!nmti_picture_expect_passes(picture) ||
-        !nmti_detect_kind(picture, NMT_ENCODING_AUTO, &verdict))
+    nmti_analysis_opts asked = {.more_passes = !picture->sample.is_complete};
+    if (!nmti_analyze(picture, asked, &verdict))
         return blame(inputs, number, picture->path);
-    settle_encoding(inputs, number, verdict.encoding);
+    inputs->encodings[number] = verdict.encoding;
+    inputs->guessed_wrong |= verdict.encoding != NMT_ENCODING_RGB;
+    if (verdict.encoding != NMT_ENCODING_RGB)
+        nmti_note(inputs->task, "the %s map has the %s encoding", ordinals[number],
+                  nmt_encoding_names[verdict.encoding]);
     return true;
 }
 
 bool nmti_diff_find_encodings(nmti_diff_inputs *inputs)
 {
+    inputs->guessed_wrong = false;
     return find_encoding(inputs, NMTI_DIFF_FIRST) && find_encoding(inputs, NMTI_DIFF_SECOND);
-}
-
-bool nmti_diff_confirm_encodings(nmti_diff_inputs *inputs)
-{
-    bool right = true;
-    for (int i = 0; i < 2; i++) {
-        if (!is_unsettled(inputs, i))
-            continue;
-        nmti_verdict verdict;
-        nmti_judge_sample(&inputs->samples[i], NMT_ENCODING_AUTO, &verdict);
-        settle_encoding(inputs, i, verdict.encoding);
-        right = right && verdict.encoding == NMT_ENCODING_RGB;
-    }
-    return right;
 }
 
 static bool prepare_image(nmti_diff_inputs *inputs, int number)
@@ -119,9 +105,8 @@ static bool prepare_image(nmti_diff_inputs *inputs, int number)
         nmti_warn(inputs->task, "the %s file's %s are not compared", ordinals[number],
                   picture->metadata.unread);
     if (picture->layout.channels == 1 && inputs->opts->metric == NMT_METRIC_ANGLE)
-        nmti_warn(inputs->task,
-                  "the %s image is grey, so its angles mean nothing; give --metric distance",
-                  ordinals[number]);
+        nmti_warn_with(inputs->task, NMTI_TRY(NMTI_ADD(METRIC, "distance")),
+                       "the %s image is grey, so its angles mean nothing", ordinals[number]);
     /* Floats are signed as often as not. */
     return !nmti_sample_is_float(picture->layout.type) || find_encoding(inputs, number);
 }
@@ -152,7 +137,7 @@ static bool begin_vectors(nmti_diff_inputs *inputs, int number, nmti_map *map)
 {
     nmt_encoding known = inputs->encodings[number];
     return nmti_map_from_picture(map, inputs->pictures[number], known ? known : NMT_ENCODING_RGB) &&
-           (known || nmti_sample_stream(&inputs->samples[number], &map->stream)) &&
+
            nmti_map_decode(map);
 }
 

@@ -3,7 +3,7 @@
 #define NMTI_JOBS_DIFF_INPUTS_H
 
 #include "normal/compare.h"
-#include "normal/detect.h"
+#include "pipeline/analysis.h"
 
 enum {
     NMTI_DIFF_FIRST,
@@ -17,8 +17,8 @@ typedef struct nmti_diff_inputs {
     const nmt_diff_opts *opts;
     nmti_picture *pictures[NMTI_DIFF_INPUTS]; /* the mask may be NULL */
     nmt_encoding encodings[2];                /* AUTO while it is not known */
-    nmti_sample samples[2];
-    nmti_side *sides[NMTI_DIFF_INPUTS]; /* of the latest pass */
+    bool guessed_wrong;                       /* an encoding that was just found is not rgb */
+    nmti_side *sides[NMTI_DIFF_INPUTS];       /* of the latest pass */
 } nmti_diff_inputs;
 
 /* Fills the first two pictures, from the job's input and from `second`. */
@@ -27,12 +27,8 @@ bool nmti_diff_open_files(nmti_diff_inputs *inputs, const char *second);
 /* Given those two: opens the mask, and checks the sizes. */
 bool nmti_diff_prepare(nmti_diff_inputs *inputs);
 
-/* Settles the encodings by passes of their own. Without this, the next pass takes integers for rgb,
- * and samples them on the way. */
+/* Settles the encodings. Until then a pass takes integers for rgb; after a pass, this is free. */
 bool nmti_diff_find_encodings(nmti_diff_inputs *inputs);
-
-/* After a pass: settles the encodings by its samples. False if it read either image wrongly. */
-bool nmti_diff_confirm_encodings(nmti_diff_inputs *inputs);
 
 /* Begins a pass: gives `stream` and `comparison` the inputs as sides. */
 bool nmti_diff_add_sides(nmti_diff_inputs *inputs, nmti_stream *stream,

@@ -4,17 +4,17 @@
 #include "image/format.h"
 #include "image/png/colour.h"
 #include "image/png/rewrite.h"
-#include "normal/detect.h"
+#include "pipeline/analysis.h"
 
 #include <math.h>
-#include <string.h>
 
 const char *const nmt_pixels_names[] = {"keep", "auto", "srgb-to-linear", "linear-to-srgb", NULL};
 
 static bool check_opts(nmti_task *task, const nmt_gamma_opts *opts)
 {
     if (opts->gamma != 0 && opts->srgb)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "--gamma and --srgb contradict; give one");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(GAMMA), NMTI_REMOVE(SRGB)),
+                           "a gamma and sRGB contradict each other");
     if (opts->gamma != 0 &&
         !(opts->gamma >= NMT_MIN_FILE_GAMMA && opts->gamma <= NMT_MAX_FILE_GAMMA))
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the gamma must be from %g to %d",
@@ -25,8 +25,7 @@ static bool check_opts(nmti_task *task, const nmt_gamma_opts *opts)
         return true;
     const nmti_image_format *format = nmti_format_of_extension(nmti_output_extension(task));
     return format == &nmti_png || (!format && !task->job.extension) ||
-           nmti_fail(task, NMT_ERR_ARGUMENT,
-                     "this tool writes only PNG; use normalmap-convert for other formats");
+           nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_USE(CONVERT), "this tool writes only PNG");
 }
 
 static nmti_picture *open_png(nmti_task *task)
@@ -37,7 +36,8 @@ static nmti_picture *open_png(nmti_task *task)
     const nmti_image_format *format = nmti_format_of_content(file.bytes);
     if (!format || format == &nmti_png)
         return nmti_picture_from_input(task, file, task->job.input, NULL);
-    nmti_fail(task, NMT_ERR_KIND, "not a PNG but %s; use normalmap-convert --fix", format->name);
+    nmti_refuse(task, NMT_ERR_KIND, NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX)), "not a PNG but %s",
+                format->name);
     return NULL;
 }
 
@@ -50,14 +50,16 @@ static bool settle_pixels(nmti_picture *picture, const nmt_gamma_opts *opts, nmt
     if (!automatic && (!task->job.check_kind || opts->all))
         return true;
     nmti_verdict verdict;
-    if (!nmti_detect_kind(picture, NMT_ENCODING_AUTO, &verdict))
+    if (!nmti_analyze(picture, (nmti_analysis_opts){0}, &verdict))
         return false;
-    bool is_normal_map = verdict.kind == NMT_KIND_TANGENT || verdict.kind == NMT_KIND_OBJECT;
+    bool is_normal_map = nmti_is_normal_map(&verdict);
     if (!is_normal_map && !opts->all)
-        return nmti_fail(task, NMT_ERR_KIND, "not a normal map%s",
-                         task->job.check_kind ? "; give --all to take every PNG"
-                                              : ", so its texels do not show a curve; give "
-                                                "--pixels srgb-to-linear or linear-to-srgb");
+        return nmti_refuse(task, NMT_ERR_KIND,
+                           task->job.check_kind ? NMTI_TRY(NMTI_ADD(ALL, NULL, "to take every PNG"))
+                                                : NMTI_TRY(NMTI_ADD(PIXELS, "srgb-to-linear"),
+                                                           NMTI_ADD(PIXELS, "linear-to-srgb")),
+                           "not a normal map%s",
+                           task->job.check_kind ? "" : ", so its texels do not show a curve");
     if (automatic && is_normal_map && verdict.gamma) {
         *pixels = verdict.gamma == NMT_GAMMA_SRGB_ENCODED ? NMT_PIXELS_SRGB_TO_LINEAR
                                                           : NMT_PIXELS_LINEAR_TO_SRGB;
@@ -108,8 +110,7 @@ static bool fix(nmti_task *task, const nmt_gamma_opts *opts, nmt_gamma_result *r
     if (opts->check)
         return nmti_png_rewrite(picture, edit, NULL);
 
-    bool stays = !result->changed && job->in_place && job->output &&
-                 strcmp(job->output, job->input) == 0 && strcmp(job->input, "-") != 0;
+    bool stays = !result->changed && nmti_is_in_place(task, job->input, job->output);
     nmti_output *output = stays ? NULL : nmti_output_open(task, job->output);
     if ((!stays && !output) || !nmti_png_rewrite(picture, edit, output))
         return false;

@@ -1,9 +1,8 @@
 /* From a height map, in a file or in memory, to a normal map. */
 #include "base/call.h"
-#include "base/path.h"
 #include "jobs/height/read.h"
-#include "normal/name.h"
 #include "normal/smooth.h"
+#include "pipeline/save_map.h"
 #include "pipeline/write_map.h"
 
 #define DEFAULT_HEIGHT 0.02
@@ -22,8 +21,9 @@ typedef struct derivation {
 static bool check_opts(nmti_task *task, const nmt_height_opts *opts)
 {
     if (opts->has_scale && (opts->has_height || opts->width != 0))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--scale says the same as --height and --width; give one or the other");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_REMOVE(SCALE), NMTI_REMOVE(HEIGHT, NULL, "and the width")),
+                           "a scale says the same as a height and a width");
     if (!isfinite(opts->scale) || !isfinite(opts->height) || !isfinite(opts->width) ||
         !isfinite(opts->blur) || opts->width < 0 || opts->blur < 0)
         return nmti_fail(task, NMT_ERR_ARGUMENT,
@@ -61,9 +61,9 @@ static bool derive(derivation *d, nmti_picture *picture)
     nmt_height_result *result = &d->result;
     nmti_layout layout = picture->layout;
     if (picture->metadata.unread && !opts->output.allow_loss)
-        return nmti_fail(task, NMT_ERR_LOSS,
-                         "its %s would be left out; give --allow-loss to use the first image alone",
-                         picture->metadata.unread);
+        return nmti_refuse(task, NMT_ERR_LOSS,
+                           NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to use the first image alone")),
+                           "its %s would be left out", picture->metadata.unread);
     *result = (nmt_height_result){.width = layout.width,
                                   .height = layout.height,
                                   .scale = scale_in_texels(opts, layout.width)};
@@ -87,8 +87,9 @@ static bool replace_input(derivation *d, const nmti_picture *picture)
     nmti_task *task = picture->task;
     const nmti_image_format *format = picture->format;
     if (!format || format->lossy)
-        return nmti_fail(task, NMT_ERR_LOSS, "%s cannot hold the normals without loss; give -o",
-                         format ? format->name : "raw terrain");
+        return nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_ADD(OUTPUT)),
+                           "%s cannot hold the normals without loss",
+                           format ? format->name : "raw terrain");
     nmti_output *output = nmti_output_open(task, task->job.output);
     return output && nmti_map_write_to(&d->map, format, output, &d->opts.output);
 }
@@ -102,14 +103,8 @@ static bool derive_file(nmti_task *task, derivation *d)
     if (!picture || !derive(d, picture))
         return false;
     bool replaces = task->job.in_place && task->job.keep_format && !task->job.extension;
-    if (!(replaces ? replace_input(d, picture) : nmti_map_write(&d->map, output, &d->opts.output)))
-        return false;
-    nmt_convention claimed = nmti_convention_of_name(output), actual = d->result.to;
-    if (claimed && actual && claimed != actual)
-        nmti_warn(task, "the name %s says %s, but the map is %s; rename it, or give --to %s",
-                  nmti_path_name(output), nmt_convention_names[claimed],
-                  nmt_convention_names[actual], nmt_convention_names[claimed]);
-    return true;
+    return replaces ? replace_input(d, picture)
+                    : nmti_map_save(&d->map, output, &d->opts.output, d->result.to);
 }
 
 nmt_status nmt_height_to_normal(const nmt_job *job, const nmt_height_opts *opts,

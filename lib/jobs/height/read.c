@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "image/format.h"
 #include "normal/channels.h"
-#include "normal/detect.h"
 #include "normal/name.h"
 #include "normal/tiling.h"
+#include "pipeline/analysis.h"
 
 /* Lossy compression tints grey by up to this much. */
 #define SLIGHT_TINT (8 / 255.0f)
@@ -53,14 +53,14 @@ static bool view_raw(nmti_task *task, nmti_bytes file, const uint32_t stated[2],
     if (stated[0] && !nmti_check_size(task, width, height))
         return false;
     if (width * height * sample_size != file.size && !stated[0])
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "its %zu bytes are not a square of %zu-bit heights; give --raw WxH",
-                         file.size, 8 * sample_size);
+        return nmti_refuse(task, NMT_ERR_INPUT, NMTI_TRY(NMTI_ADD(RAW, "WxH")),
+                           "its %zu bytes are not a square of %zu-bit heights", file.size,
+                           8 * sample_size);
     if (width * height * sample_size != file.size)
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "it has %zu bytes, but %ux%u %zu-bit heights take %zu; check --raw",
-                         file.size, stated[0], stated[1], 8 * sample_size,
-                         (size_t)(width * height * sample_size));
+        return nmti_refuse(task, NMT_ERR_INPUT, NMTI_TRY(NMTI_CHANGE(RAW)),
+                           "it has %zu bytes, but %ux%u %zu-bit heights take %zu", file.size,
+                           stated[0], stated[1], 8 * sample_size,
+                           (size_t)(width * height * sample_size));
     *view = (nmt_view){(uint32_t)width, (uint32_t)height, 1, type, (ptrdiff_t)(width * sample_size),
                        file.data};
     return true;
@@ -71,9 +71,10 @@ static nmti_picture *open_raw(nmti_task *task, nmti_bytes file, const nmt_height
     nmt_view *view = NMTI_NEW(task, nmt_view);
     bool ok = view && view_raw(task, file, opts->raw_size, view) &&
               (states_scale(opts) ||
-               nmti_fail(task, NMT_ERR_UNDECIDED,
-                         "raw terrain does not say how high it is; give --height and --width in "
-                         "the same unit, or --scale"));
+               nmti_refuse(task, NMT_ERR_UNDECIDED,
+                           NMTI_TRY(NMTI_ADD(HEIGHT), NMTI_AND(WIDTH, NULL, "in the same unit"),
+                                    NMTI_ADD(SCALE)),
+                           "raw terrain does not say how high it is"));
     return ok ? nmti_picture_from_view(task, view) : NULL;
 }
 
@@ -99,7 +100,8 @@ nmti_picture *nmti_heights_open(nmti_task *task, const nmt_height_opts *opts)
         (!named_as_image && (opts->raw_size[0] || has_extension(path, "raw"))))
         return open_raw(task, file.bytes, opts);
     if (opts->raw_size[0] && !task->job.check_kind)
-        nmti_fail(task, NMT_ERR_ARGUMENT, "an image states its own size; leave out --raw");
+        nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(RAW)),
+                    "an image states its own size");
     else if (task->job.check_kind && !opts->channel && is_named_as_another_map(path))
         nmti_fail(task, NMT_ERR_KIND, "its name says that it is not a height map");
     else
@@ -138,12 +140,12 @@ static bool varies(nmti_extent extent)
 static bool refuse_normal_map(nmti_picture *picture)
 {
     nmti_verdict verdict;
-    if (!nmti_detect_kind(picture, picture->metadata.encoding, &verdict))
+    if (!nmti_analyze(picture, (nmti_analysis_opts){0}, &verdict))
         return false;
-    return (verdict.kind != NMT_KIND_TANGENT && verdict.kind != NMT_KIND_OBJECT) ||
-           nmti_fail(picture->task, NMT_ERR_KIND,
-                     "this is already a normal map, not a height map: its texels are unit vectors; "
-                     "use normalmap-convert, or give --channel if one channel holds heights");
+    return !nmti_is_normal_map(&verdict) ||
+           nmti_refuse(picture->task, NMT_ERR_KIND,
+                       NMTI_TRY(NMTI_ADD(CHANNEL, NULL, "if one channel holds heights")),
+                       "this is already a normal map, not a height map");
 }
 
 static bool choose_among_colours(reading *r)
@@ -160,9 +162,10 @@ static bool choose_among_colours(reading *r)
         r->channel = NMT_CHANNEL_G;
         nmti_note(task, "the image is grey but for a slight tint, so the heights are in green");
     } else {
-        return nmti_fail(task, NMT_ERR_KIND,
-                         "not a height map: it is in colour; give --channel luma to take "
-                         "brightness as height, or --channel r, g, b or a");
+        return nmti_refuse(task, NMT_ERR_KIND,
+                           NMTI_TRY(NMTI_ADD(CHANNEL, "luma", "to take brightness as height"),
+                                    NMTI_ADD(CHANNEL, "r, g, b or a")),
+                           "not a height map: it is in colour");
     }
     return true;
 }
@@ -203,15 +206,15 @@ static bool settle_floats(const reading *r)
     if (extent.low > extent.high)
         return nmti_fail(task, NMT_ERR_INPUT, "it holds no heights: all are NaN or infinite");
     if (!states_scale(r->opts) && fmaxf(-extent.low, extent.high) > LARGEST_UNSCALED)
-        return nmti_fail(task, NMT_ERR_UNDECIDED,
-                         "the heights run from %g to %g, well outside -1..1; give --height 1 and "
-                         "the image's --width in their unit, or --scale",
-                         extent.low, extent.high);
+        return nmti_refuse(task, NMT_ERR_UNDECIDED,
+                           NMTI_TRY(NMTI_ADD(HEIGHT, "1"), NMTI_AND(WIDTH, NULL, "in their unit"),
+                                    NMTI_ADD(SCALE)),
+                           "the heights run from %g to %g, well outside -1..1", extent.low,
+                           extent.high);
     if (!states_scale(r->opts) && varies(extent) && extent.high - extent.low < LEAST_UNSCALED_SPAN)
-        nmti_warn(task,
-                  "the heights span only %g of black to white, so the normals are all but flat; "
-                  "give --height or --scale",
-                  extent.high - extent.low);
+        nmti_warn_with(task, NMTI_TRY(NMTI_ADD(HEIGHT), NMTI_ADD(SCALE)),
+                       "the heights span only %g of black to white, so the normals are almost flat",
+                       extent.high - extent.low);
     if (extent.has_holes)
         nmti_warn(task, "some heights are NaN, infinite or marked as missing; their normals are "
                         "flat");
@@ -231,8 +234,9 @@ static bool take_alpha(const reading *r)
     if (!nmti_has_alpha(layout) || picked || alpha.low >= 1)
         return true;
     if (!r->opts->channel && varies(alpha) && !varies(extent_taken(r)))
-        nmti_warn(r->picture->task, "only alpha varies, so the normals are flat; if it holds the "
-                                    "heights, give --channel a");
+        nmti_warn_with(r->picture->task,
+                       NMTI_TRY(NMTI_ADD(CHANNEL, "a", "if it holds the heights")),
+                       "only alpha varies, so the normals are flat");
     return r->opts->output.drop_alpha ||
            nmti_take_channel(r->picture, layout.channels - 1, NULL, &r->heights->alpha);
 }
@@ -257,7 +261,8 @@ bool nmti_heights_read(nmti_heights *heights, nmti_picture *picture, const nmt_h
     nmti_layout layout = picture->layout;
     nmt_channel first = opts->channel ? opts->channel : NMT_CHANNEL_LUMA;
     if (first == NMT_CHANNEL_A && !nmti_has_alpha(layout))
-        return nmti_fail(picture->task, NMT_ERR_KIND, "it has no alpha; give another --channel");
+        return nmti_refuse(picture->task, NMT_ERR_KIND, NMTI_TRY(NMTI_CHANGE(CHANNEL)),
+                           "it has no alpha");
 
     *heights = (nmti_heights){0};
     reading r = {.picture = picture, .opts = opts, .heights = heights};

@@ -1,6 +1,6 @@
 /* How a preview reads a normal map: its space, convention and axes. */
 #include "jobs/preview/preview.h"
-#include "normal/detect.h"
+#include "pipeline/analysis.h"
 #include "space/survey.h"
 
 typedef struct reading {
@@ -10,52 +10,18 @@ typedef struct reading {
     nmti_verdict verdict;
 } reading;
 
-bool nmti_look_set_map(nmti_look *look, nmti_picture *picture, nmt_encoding encoding,
-                       nmt_axes to_mesh)
+static bool examine(reading *r, nmti_preview_faces faces)
 {
-    nmti_map *map = NMTI_NEW(picture->task, nmti_map);
-    look->normal_map = NMTI_NEW(picture->task, nmti_mipmap);
-    if (!map || !look->normal_map)
-        return false;
-    look->normal_map->vectors = map;
-    look->from_stored = nmti_axes_matrix(to_mesh);
-    return nmti_map_from_picture(map, picture, encoding);
-}
-
-static bool check_kind(reading *r)
-{
+    nmti_task *task = r->preview->task;
     const nmt_preview_opts *opts = r->preview->opts;
-    nmti_task *task = r->preview->task;
-    nmt_kind kind = r->verdict.kind;
-    bool insisted = opts->from || opts->has_space || opts->compare || opts->from_encoding;
-    if (kind == NMT_KIND_TANGENT || kind == NMT_KIND_OBJECT)
-        return true;
-    /* Detection does not trust a single colour that has length 1, but someone who names it may. */
-    const nmti_census *census = &r->verdict.census;
-    if (kind == NMT_KIND_OTHER && !task->job.check_kind) {
-        if (!nmti_detect_faults(r->picture, &r->verdict))
-            return false;
-        if (2 * census->wrong_length < census->vectors)
-            return true;
-    }
-    bool grey = kind == NMT_KIND_HEIGHT;
-    const char *why = grey ? "it is grey, like a height map" : "its texels are not unit vectors";
-    const nmt_remedy *use_heights = grey ? NMTI_USE(HEIGHT) : NULL;
-    const nmt_remedy *insist = NMTI_TRY(NMTI_ADD(FROM, NULL, "to show it anyway"));
-    if (task->job.check_kind || !insisted)
-        return nmti_refuse(task, NMT_ERR_KIND, grey || task->job.check_kind ? use_heights : insist,
-                           "not a normal map: %s", why);
-    nmti_warn_with(task, use_heights, "%s does not look like a normal map: %s", r->subject, why);
-    return true;
-}
-
-static bool examine(reading *r)
-{
-    nmti_task *task = r->preview->task;
-    nmt_encoding stated = r->preview->opts->from_encoding;
-    nmt_encoding known = stated ? stated : r->picture->metadata.encoding;
-    if (!nmti_picture_hold(r->picture) || !nmti_detect_kind(r->picture, known, &r->verdict) ||
-        !check_kind(r))
+    bool known = opts->from_encoding || r->picture->metadata.encoding;
+    bool insists = opts->from || opts->has_space || opts->compare || opts->from_encoding;
+    nmti_analysis_opts asked = {opts->from_encoding, .in_full = !opts->from && !opts->compare,
+                                .accepts_plane = !task->job.check_kind,
+                                .faces = {faces.surfaces, faces.count}, .udim = faces.udim};
+    if (!nmti_picture_hold(r->picture) || !nmti_analyze(r->picture, asked, &r->verdict) ||
+        !nmti_require_normal_map(r->picture, &r->verdict, insists,
+                                 NMTI_TRY(NMTI_ADD(FROM, NULL, "to show it anyway"))))
         return false;
     if (!known && r->verdict.encoding != NMT_ENCODING_RGB)
         nmti_note(task, "%s has the %s encoding", r->subject,
@@ -87,8 +53,6 @@ static bool settle_convention(reading *r, nmt_axes *to_mesh)
     nmti_verdict *verdict = &r->verdict;
     if (opts->compare)
         return true;
-    if (!opts->from && !nmti_detect_convention(r->picture, verdict))
-        return false;
     nmt_convention from = opts->from ? opts->from->convention : verdict->convention;
     if (from && !opts->from)
         nmti_note(task, "%s is %s: %s", r->subject, nmt_convention_names[from], verdict->evidence);
@@ -168,7 +132,7 @@ bool nmti_preview_read_map(nmti_preview *preview, nmti_picture *picture, const c
                            nmti_preview_faces faces, nmti_look *look)
 {
     reading r = {.preview = preview, .picture = picture, .subject = subject};
-    if (!examine(&r))
+    if (!examine(&r, faces))
         return false;
     nmt_axes to_mesh = NMTI_AXES_IDENTITY;
     preview->result.space = look->space = settle_space(&r);

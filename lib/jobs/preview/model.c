@@ -11,7 +11,7 @@ typedef struct image_uses {
     nmti_mipmap *colours;
 } image_uses;
 
-typedef struct dresser {
+typedef struct model_scene {
     nmti_preview *preview;
     nmti_model *model;
     nmti_surface_query query;
@@ -20,16 +20,16 @@ typedef struct dresser {
     nmti_preview_faces unwrapped;
     image_uses *images;
     const nmti_surface *with_set[MOST_UV_SETS]; /* made when a base colour needs other UVs */
-} dresser;
+} model_scene;
 
-static void describe(const dresser *d, const nmti_texture_use *texture, nmti_mipmap *mipmap)
+static void describe(const model_scene *d, const nmti_texture_use *texture, nmti_mipmap *mipmap)
 {
     mipmap->wrap_u = texture->wrap_u;
     mipmap->wrap_v = texture->wrap_v;
     mipmap->name = nmti_model_image_name(d->model, texture->image);
 }
 
-static nmti_picture *open_image(const dresser *d, size_t image)
+static nmti_picture *open_image(const model_scene *d, size_t image)
 {
     nmti_input file;
     const char *path;
@@ -39,7 +39,7 @@ static nmti_picture *open_image(const dresser *d, size_t image)
 }
 
 /* Goes on without a texture that failed, if its file was to blame. */
-static bool do_without(const dresser *d, size_t image)
+static bool do_without(const model_scene *d, size_t image)
 {
     nmti_task *task = d->model->task;
     nmt_error error = task->error;
@@ -50,7 +50,7 @@ static bool do_without(const dresser *d, size_t image)
 }
 
 /* glTF says what its normal textures are; other formats do not. */
-static bool read_vectors(const dresser *d, nmti_picture *picture, size_t image, nmti_look *look)
+static bool read_vectors(const model_scene *d, nmti_picture *picture, size_t image, nmti_look *look)
 {
     const nmt_preview_opts *opts = d->preview->opts;
     if (d->model->imported || opts->detect_from || opts->from || opts->has_space ||
@@ -63,14 +63,14 @@ static bool read_vectors(const dresser *d, nmti_picture *picture, size_t image, 
                              NMTI_AXES_IDENTITY);
 }
 
-static bool has_texture(const dresser *d, const nmti_surface *surface, const char *slot,
+static bool has_texture(const model_scene *d, const nmti_surface *surface, const char *slot,
                         nmti_texture_use *texture)
 {
     return nmti_material_texture(d->model, surface->material, slot, texture) &&
            texture->image < nmti_model_image_count(d->model);
 }
 
-static bool own_normal_map(const dresser *d, const nmti_surface *surface, nmti_look *look)
+static bool own_normal_map(const model_scene *d, const nmti_surface *surface, nmti_look *look)
 {
     nmti_texture_use texture;
     if (!has_texture(d, surface, "normalTexture", &texture))
@@ -109,7 +109,7 @@ static nmti_affine inverse(nmti_affine m)
 }
 
 /* A surface's UVs are those of its normal texture, so that texture's transform is undone first. */
-static bool place_colours(dresser *d, size_t number, const nmti_texture_use *colours,
+static bool place_colours(model_scene *d, size_t number, const nmti_texture_use *colours,
                           nmti_look *look)
 {
     const nmti_surface *surface = &d->surfaces[number];
@@ -134,7 +134,7 @@ static bool place_colours(dresser *d, size_t number, const nmti_texture_use *col
     return true;
 }
 
-static bool own_colours(dresser *d, size_t number, nmti_look *look)
+static bool own_colours(model_scene *d, size_t number, nmti_look *look)
 {
     const nmti_surface *surface = &d->surfaces[number];
     nmti_texture_use texture;
@@ -157,8 +157,8 @@ static bool own_colours(dresser *d, size_t number, nmti_look *look)
     return true;
 }
 
-/* `named` is NULL if the model's own normal textures serve. */
-static bool add_object(dresser *d, size_t number, const nmti_look *named)
+/* `named` is NULL if the model's own normal textures are used. */
+static bool add_object(model_scene *d, size_t number, const nmti_look *named)
 {
     const nmt_preview_opts *opts = d->preview->opts;
     nmti_object object = {.surface = d->surfaces[number]};
@@ -169,13 +169,13 @@ static bool add_object(dresser *d, size_t number, const nmti_look *named)
     else if (object.surface.geometry.uvs && shows_normals &&
              !own_normal_map(d, &object.surface, &object.look))
         return false;
-    object.look.colour = nmti_preview_diffuse(opts);
+    object.look.colour = nmti_default_colour(opts);
     bool has_colours = shows_colours && !opts->lighting.has_diffuse && object.surface.material >= 0;
     return (!has_colours || own_colours(d, number, &object.look)) &&
            nmti_scene_add(d->model->task, &d->preview->scene, &object);
 }
 
-static bool find_surfaces(dresser *d, bool needs_uvs)
+static bool find_surfaces(model_scene *d, bool needs_uvs)
 {
     nmti_task *task = d->model->task;
     d->surfaces = nmti_model_surfaces(d->model, &d->query, &d->count);
@@ -188,15 +188,17 @@ static bool find_surfaces(dresser *d, bool needs_uvs)
         if (d->surfaces[i].geometry.uvs)
             unwrapped[d->unwrapped.count++] = d->surfaces[i];
     return !needs_uvs || d->count == 0 || d->unwrapped.count > 0 ||
-           nmti_fail(task, NMT_ERR_INPUT,
-                     "the faces have no UVs to lay the map on; unwrap the mesh, or check --uv-set");
+           nmti_refuse(task, NMT_ERR_INPUT,
+                       NMTI_TRY(NMTI_CHANGE(UV_SET, NULL, "or unwrap the mesh")),
+                       "the faces have no UVs to lay the map on");
 }
 
 bool nmti_preview_add_model(nmti_preview *preview, nmti_model *model, const char *path,
                             nmti_picture *map, const char *tiles)
 {
     const nmt_preview_opts *opts = preview->opts;
-    dresser d = {.preview = preview, .model = model, .query = {opts->basis.tangents, opts->faces}};
+    model_scene d = {
+        .preview = preview, .model = model, .query = {opts->basis.tangents, opts->faces}};
     preview->has_model = true;
     if (!find_surfaces(&d, map || tiles))
         return path && nmti_blame(preview->task, path);

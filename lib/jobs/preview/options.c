@@ -23,10 +23,13 @@ static bool check_camera(nmti_task *task, const nmt_camera *camera)
 {
     if (!is_place(camera->eye) || !is_place(camera->target) || !is_place(camera->up) ||
         !(camera->fov >= 0 && camera->fov < WIDEST_FOV))
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the camera needs finite places, and a --fov under %d", WIDEST_FOV);
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(FOV)),
+                           "the camera needs finite places, and a field of view under %d",
+                           WIDEST_FOV);
     return !camera->has_up || nmti_length(nmti_vec3_from(camera->up)) > 0 ||
-           nmti_fail(task, NMT_ERR_ARGUMENT, "--up has no direction; give one such as 0,1,0");
+           nmti_refuse(task, NMT_ERR_ARGUMENT,
+                       NMTI_TRY(NMTI_CHANGE(UP, NULL, "to a direction such as 0,1,0")),
+                       "up has no direction");
 }
 
 static bool check_lighting(nmti_task *task, const nmt_lighting *lighting)
@@ -40,7 +43,7 @@ static bool check_lighting(nmti_task *task, const nmt_lighting *lighting)
         sound &= is_place(lighting->lights[i].position) && is_colour(lighting->lights[i].colour);
     return sound || nmti_fail(task, NMT_ERR_ARGUMENT,
                               "lights need finite places, colours cannot be negative, and "
-                              "--falloff is from 0 to 1");
+                              "the falloff is from 0 to 1");
 }
 
 static bool names_are_known(const nmt_preview_opts *opts)
@@ -60,9 +63,8 @@ static bool check_size(nmti_task *task, const nmt_preview_opts *opts)
     if (width == 0 && height == 0)
         return true;
     if (nmti_has_halves(opts) && NMTI_MIN(width, height) < NMTI_SMALLEST_COMPARISON)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "two labelled halves need %u pixels each way; raise --size",
-                         NMTI_SMALLEST_COMPARISON);
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(SIZE)),
+                           "two labelled halves need %u pixels each way", NMTI_SMALLEST_COMPARISON);
     return nmti_check_size(task, width, height);
 }
 
@@ -71,12 +73,16 @@ bool nmti_check_preview_opts(nmti_task *task, const nmt_preview_opts *opts)
     if (!names_are_known(opts))
         return nmti_fail(task, NMT_ERR_ARGUMENT, "an option is out of its range");
     if (opts->compare && opts->beside)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "give --compare or --beside, not both");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_REMOVE(COMPARE), NMTI_REMOVE(BESIDE)),
+                           "the picture has room for two halves only");
     if (opts->mesh && opts->shape)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "give --shape or --mesh, not both");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(SHAPE), NMTI_REMOVE(MESH)),
+                           "the map goes on a shape or on a mesh, not both");
     if (nmti_axes_stated(opts->object_axes) && opts->has_space && opts->space == NMT_SPACE_TANGENT)
-        return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--object-axes is for object and world maps; change --space");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_CHANGE(SPACE), NMTI_REMOVE(OBJECT_AXES)),
+                           "only object and world maps have object axes");
     return check_size(task, opts) && check_camera(task, &opts->camera) &&
            check_lighting(task, &opts->lighting);
 }
@@ -102,11 +108,10 @@ bool nmti_preview_type(nmti_task *task, const nmt_preview_opts *opts,
                          format->name);
     if (nmti_has_halves(opts) && *type != NMT_U8)
         return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "--compare and --beside make a labelled 8-bit picture; write PNG, or "
+                         "two halves make a labelled 8-bit picture; write PNG, or "
                          "render each half alone");
     return (holds(format, *type) &&
             (!opts->bits || (size_t)opts->bits == 8 * nmti_sample_size(*type))) ||
-           nmti_fail(task, NMT_ERR_ARGUMENT,
-                     "%s has no %d-bit samples; change --bits or the format", format->name,
-                     opts->bits);
+           nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(BITS, NULL, "or the format")),
+                       "%s has no %d-bit samples", format->name, opts->bits);
 }

@@ -5,39 +5,13 @@
 #include "base/path.h"
 #include "image/format.h"
 #include "jobs/preview/options.h"
+#include "pipeline/open_model.h"
 #include "pipeline/udim.h"
 #include "render/compare.h"
-#include "render/shapes.h"
 
 #include <string.h>
 
 #define DEFAULT_SIDE 768u
-#define DEFAULT_GREY 0.7f
-
-nmti_vec3 nmti_preview_diffuse(const nmt_preview_opts *opts)
-{
-    return opts->lighting.has_diffuse ? nmti_vec3_from(opts->lighting.diffuse)
-                                      : (nmti_vec3){DEFAULT_GREY, DEFAULT_GREY, DEFAULT_GREY};
-}
-
-static bool add_shape(nmti_preview *p, nmti_look look)
-{
-    nmt_shape shape = p->opts->shape;
-    nmti_object object = {.look = look};
-    float aspect = 1;
-    if (look.normal_map) {
-        nmti_layout layout = look.normal_map->vectors->stream.layout;
-        aspect = (float)layout.width / (float)layout.height;
-        look.normal_map->wrap_u = shape == NMT_SHAPE_SPHERE ? NMTI_WRAP_REPEAT : NMTI_WRAP_CLAMP;
-        look.normal_map->wrap_v = NMTI_WRAP_CLAMP;
-    }
-    object.look.colour = nmti_preview_diffuse(p->opts);
-    if (!nmti_shape_surface(p->task, shape, aspect, &object.surface))
-        return false;
-    if (p->opts->basis.tangents == NMT_TANGENTS_DERIVATIVE)
-        object.surface.tangents = NULL;
-    return nmti_scene_add(p->task, &p->scene, &object);
-}
 
 static nmti_model_opts model_opts(const nmti_preview *p)
 {
@@ -49,26 +23,25 @@ static bool add_subject(nmti_preview *p, nmti_picture *map, const char *tiles)
 {
     const char *path = p->opts->mesh;
     if (path) {
-        nmti_model_opts opts = model_opts(p);
-        nmti_model *model = nmti_model_open(p->task, path, &opts);
+        nmti_model *model = nmti_open_model(p->task, path, model_opts(p));
         return model ? nmti_preview_add_model(p, model, path, map, tiles)
                      : nmti_blame(p->task, path);
     }
     if (tiles || p->opts->material || p->opts->object || p->opts->has_uv_set)
-        return nmti_fail(p->task, NMT_ERR_ARGUMENT, "%s a model; give --mesh",
-                         tiles ? "a set of tiles needs" : "--material, --object and --uv-set need");
+        return nmti_refuse(p->task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_ADD(MESH)), "%s needs a model",
+                           tiles ? "a set of tiles" : "a choice of faces");
     nmti_look look = {0};
     return (!map || nmti_preview_read_map(p, map, p->subject, (nmti_preview_faces){0}, &look)) &&
-           add_shape(p, look);
+           nmti_scene_add_shape(p->task, &p->scene, p->opts, look);
 }
 
 static bool add_input_model(nmti_preview *p, nmti_input file, const char *path)
 {
     if (p->opts->mesh || p->opts->shape)
-        return nmti_fail(p->task, p->task->job.check_kind ? NMT_ERR_KIND : NMT_ERR_ARGUMENT,
-                         "this is a model, not a map; leave out --mesh and --shape to show it");
-    nmti_model_opts opts = model_opts(p);
-    nmti_model *model = nmti_model_from_input(p->task, file, path, &opts);
+        return nmti_refuse(p->task, p->task->job.check_kind ? NMT_ERR_KIND : NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_REMOVE(MESH), NMTI_REMOVE(SHAPE, NULL, "to show it")),
+                           "this is a model, not a map");
+    nmti_model *model = nmti_read_model(p->task, file, path, model_opts(p));
     return model && nmti_preview_add_model(p, model, NULL, NULL, NULL);
 }
 
@@ -82,8 +55,7 @@ static bool add_file(nmti_preview *p, const char *path)
     nmti_input file;
     if (!nmti_input_open(p->task, path, &file))
         return false;
-    if (nmti_is_gltf(file.bytes) ||
-        (nmt_is_model_name(path) && !nmti_format_of_content(file.bytes)))
+    if (nmti_is_model(file.bytes, path))
         return add_input_model(p, file, path);
     nmti_picture *map = nmti_picture_from_input(p->task, file, path, p->opts->layer);
     return map && add_subject(p, map, NULL);
@@ -119,7 +91,8 @@ static const nmti_renderer *prepare(nmti_preview *p, nmti_layout layout)
     p->result.camera = renderer->camera;
     if (renderer->drawing.count == 0 ||
         (size_t)renderer->drawing.triangles[0].tag >= p->scene.model_triangles)
-        nmti_warn(p->task, "the model is out of view; check --eye and --target");
+        nmti_warn_with(p->task, NMTI_TRY(NMTI_CHANGE(EYE), NMTI_CHANGE(TARGET)),
+                       "the model is out of view");
     return renderer;
 }
 
@@ -127,13 +100,7 @@ static const nmti_renderer *prepare(nmti_preview *p, nmti_layout layout)
 static bool draw_both_conventions(nmti_preview *p, const nmti_image *image)
 {
     const nmti_renderer *renderer = prepare(p, nmti_comparison_half(image));
-    if (!renderer || !nmti_comparison_draw(image, false, renderer, "as gl", "OpenGL, Y+"))
-        return false;
-    for (size_t i = 0; i < p->scene.object_count; i++) {
-        nmti_mat3 *from_stored = &p->scene.objects[i].look.from_stored;
-        from_stored->y = nmti_scale(from_stored->y, -1);
-    }
-    return nmti_comparison_draw(image, true, renderer, "as dx", "DirectX, Y-");
+    return renderer && nmti_draw_both_conventions(renderer, image);
 }
 
 static bool draw_half(nmti_preview *p, const nmti_image *image, bool right, const char *path)
@@ -184,7 +151,9 @@ static bool preview_file(nmti_preview *p)
         !nmti_preview_type(task, p->opts, format, &type) || !add_file(p, task->job.input))
         return false;
     if (task->job.output && strstr(task->job.output, NMTI_UDIM_TOKEN))
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "all the tiles make one picture; give -o FILE");
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to one file")),
+                           "all the tiles make one picture");
     nmti_output *output = nmti_output_open(task, task->job.output);
     return output && render(p, type, &stream) &&
            nmti_stream_write(&stream, format, output,
@@ -223,15 +192,4 @@ nmt_image *nmt_preview_view(const nmt_job *job, const nmt_view *map, const nmt_p
               nmti_preview_type(&task, p.opts, &memory, &type) && add_subject(&p, picture, NULL) &&
               render(&p, type, &stream) && nmti_stream_collect(&stream, &image);
     return nmti_task_end_with_image(&task, ok ? &image : NULL, err);
-}
-
-bool nmti_preview_comparison(nmti_picture *picture, nmt_encoding encoding, uint32_t width,
-                             uint32_t height, nmti_image *image)
-{
-    nmt_preview_opts opts = {.compare = true, .size = {width, height}};
-    nmti_preview p = begin(picture->task, &opts);
-    nmti_look look = {0};
-    return nmti_check_preview_opts(p.task, &opts) &&
-           nmti_look_set_map(&look, picture, encoding, NMTI_AXES_IDENTITY) && add_shape(&p, look) &&
-           draw_halves(&p, image);
 }

@@ -1,13 +1,8 @@
-/* The parts of a preview, for its own files and for other jobs that show one. */
+/* The parts of a preview. */
 #ifndef NMTI_JOBS_PREVIEW_PREVIEW_H
 #define NMTI_JOBS_PREVIEW_PREVIEW_H
 
-#include "render/scene.h"
-
-/* Renders a tangent-space map on the plane, as gl and as dx, side by side and labelled, into an
- * 8-bit RGB image. It emits no events, and its memory is the task's: see nmti_mark(). */
-bool nmti_preview_comparison(nmti_picture *picture, nmt_encoding encoding, uint32_t width,
-                             uint32_t height, nmti_image *image);
+#include "pipeline/show_map.h"
 
 /* A preview while its scene is being put together. */
 typedef struct nmti_preview {
@@ -30,13 +25,6 @@ typedef struct nmti_preview_faces {
  * `subject`. What cannot be decided is assumed, since a preview is how people decide. */
 bool nmti_preview_read_map(nmti_preview *preview, nmti_picture *picture, const char *subject,
                            nmti_preview_faces faces, nmti_look *look);
-
-/* The same for a map of which all is known. */
-bool nmti_look_set_map(nmti_look *look, nmti_picture *picture, nmt_encoding encoding,
-                       nmt_axes to_mesh);
-
-/* The colour of what has none of its own. */
-nmti_vec3 nmti_preview_diffuse(const nmt_preview_opts *opts);
 
 /* Adds a model to the scene with `map`; with the tiles at the path `tiles`; or, if both are NULL,
  * with its own normal textures. `path` is blamed for the model's errors, unless it is NULL. */

@@ -2,6 +2,7 @@
 
 #include "mesh/texture.h"
 #include "pipeline/model_maps.h"
+#include "pipeline/read_map.h"
 
 typedef struct image_plan {
     bool must_flip, must_stay;
@@ -31,9 +32,9 @@ static bool flip_green(nmti_model *model, size_t image, nmti_bytes *flipped)
 {
     nmti_picture *picture = nmti_model_picture(model, image);
     nmti_map map;
-    if (!picture || !nmti_map_from_picture(&map, picture, NMT_ENCODING_AUTO))
+    if (!picture || !nmti_map_read(&map, picture, &(nmti_read_opts){0}, &(nmt_convention){0}))
         return false;
-    map.convention = picture->metadata.tag;
+    map.keep_encoding = true;
     nmti_map_turn(&map, NMTI_AXES_FLIP_Y);
     return nmti_map_write_for_model(&map, &(nmt_output_opts){0}, flipped);
 }

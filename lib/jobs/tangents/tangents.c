@@ -4,6 +4,7 @@
 #include "jobs/tangents/reversed.h"
 #include "mesh/reorient.h"
 #include "mesh/write.h"
+#include "pipeline/open_model.h"
 
 #include <stdio.h>
 
@@ -178,8 +179,8 @@ static bool bake(baking *b)
     if (!check_options(b) || !nmti_check_model_output(task))
         return false;
     b->model =
-        nmti_model_open(task, task->job.input,
-                        &(nmti_model_opts){.root = b->opts.root, .allow_loss = b->opts.allow_loss});
+        nmti_open_model(task, task->job.input,
+                        (nmti_model_opts){.root = b->opts.root, .allow_loss = b->opts.allow_loss});
     const size_t *originals = b->model ? nmti_model_find_duplicate_meshes(b->model) : NULL;
     if (!originals || (b->recompute && !prepare_to_recompute(b)))
         return false;

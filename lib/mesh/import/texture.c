@@ -6,14 +6,14 @@
 #include "mesh/import/text.h"
 
 #define RGBA 4
-#define SAMPLE_STEP 3 /* texels between those that vote */
 
 struct nmti_source_image {
     const char *name;
     size_t number;
     nmti_picture *picture; /* NULL if the image cannot be used */
-    int embedded[2];       /* as colours and as normals: its index + 1 */
-    bool examined, is_signed;
+    int embedded[2];       /* as it is and turned into RGB normals: its index + 1 */
+    bool examined;
+    nmt_encoding encoding; /* AUTO unless it is a normal map */
     nmti_image_traits traits;
 };
 
@@ -75,63 +75,27 @@ nmti_source_image *nmti_image_find(nmti_document *doc, const nmti_source_texture
     return doc->images[number]->picture ? doc->images[number] : NULL;
 }
 
-typedef struct ballot {
-    uint32_t width;
-    atomic_size_t texels, normals, negative, translucent;
-} ballot;
-
-/* Lax enough for maps with baked-in gamma, or with no Z. Greys and warm colours are heights, or
- * a colour map that serves as such. */
-static bool could_be_normal(nmti_vec3 c)
+static bool find_translucency(nmti_picture *picture, bool *found)
 {
-    const float grey = 0.04f, slack = 0.35f;
-    nmti_vec3 v = {2 * c.x - 1, 2 * c.y - 1, 2 * c.z - 1};
-    if (c.z == 0)
-        return v.x * v.x + v.y * v.y < slack;
-    return v.z > 0 && c.z > NMTI_MIN(c.x, c.y) + grey && fabsf(nmti_length(v) - 1) < slack;
-}
-
-static bool count_votes(void *self, const nmti_band *in, nmti_band *out, void *scratch)
-{
-    (void)out, (void)scratch;
-    ballot *b = self;
-    size_t texels = 0, normals = 0, negative = 0, translucent = 0;
-    for (uint32_t y = 0; y < in->rows; y++) {
-        const nmti_vec4 *row = (const nmti_vec4 *)nmti_band_row(in, y);
-        for (uint32_t x = 0; x < b->width; x++)
-            translucent += row[x].w < 1;
-        for (uint32_t x = (in->y + y) % SAMPLE_STEP; x < b->width; x += SAMPLE_STEP) {
-            nmti_vec3 c = nmti_xyz(row[x]);
-            bool is_signed = NMTI_MIN(c.x, c.y) < 0 && c.z > NMTI_MAX(c.x, c.y);
-            texels += c.x != 0 || c.y != 0 || c.z != 0; /* black is a bake's background */
-            normals += could_be_normal(c) || is_signed;
-            negative += is_signed;
-        }
-    }
-    b->texels += texels;
-    b->normals += normals;
-    b->negative += negative;
-    b->translucent += translucent;
-    return true;
+    nmti_stream stream;
+    if (!nmti_has_alpha(picture->layout) ||
+        (nmti_picture_stream(picture, &stream) && nmti_stream_require_opaque(&stream, "") &&
+         nmti_stream_run(&stream)))
+        return true;
+    *found = picture->task->error.status == NMT_ERR_LOSS;
+    return *found && nmti_clear_error(picture->task);
 }
 
 nmti_image_traits nmti_image_examine(nmti_document *doc, nmti_source_image *image)
 {
-    enum {
-        STRAY_SHARE = 20
-    };
     if (image->examined || !image->picture || !nmti_running(doc->task))
         return image->traits;
-    ballot b = {.width = image->picture->layout.width};
-    nmti_stream stream;
     image->examined = true;
-    if (!nmti_picture_stream(image->picture, &stream) ||
-        !nmti_stream_reformat(&stream, RGBA, NMT_F32) ||
-        !nmti_stream_add(&stream, (nmti_step){.run = count_votes, .self = &b}) ||
-        !nmti_stream_run(&stream))
+    const nmti_texture_analyzer *analyzer = doc->opts.analyzer;
+    if (!find_translucency(image->picture, &image->traits.is_translucent) ||
+        (analyzer && !analyzer->examine(image->picture, &image->encoding)))
         give_up(doc, image);
-    image->is_signed = b.negative > b.texels / STRAY_SHARE;
-    image->traits = (nmti_image_traits){b.normals > b.texels / 2, b.translucent > 0};
+    image->traits.is_normal_map = image->encoding != NMT_ENCODING_AUTO;
     return image->traits;
 }
 
@@ -154,58 +118,32 @@ static bool encode_png(nmti_stream *stream, nmt_convention tag, nmti_bytes *png)
            nmti_output_bytes(output, png);
 }
 
-static bool rebuild_blue(void *self, const nmti_band *in, nmti_band *out, void *scratch)
-{
-    (void)out, (void)scratch;
-    uint32_t width = ((const nmti_picture *)self)->layout.width;
-    size_t pitch = nmti_plane_pitch(width);
-    for (uint32_t row = 0; row < in->rows; row++) {
-        float *x = (float *)nmti_band_row(in, row), *y = x + pitch, *z = y + pitch;
-        for (uint32_t i = 0; i < width; i++)
-            z[i] = sqrtf(fmaxf(1 - x[i] * x[i] - y[i] * y[i], 0));
-    }
-    return true;
-}
-
 /* glTF's normal maps have all three components, from 0 to 1. */
-static bool convert_to_png(nmti_document *doc, nmti_source_image *image, bool as_normals,
+static bool convert_to_png(nmti_document *doc, nmti_picture *picture, nmt_encoding encoding,
                            nmti_bytes *png)
 {
-    nmti_picture *picture = image->picture;
-    nmti_layout layout = picture->layout;
-    nmt_sample type = layout.type == NMT_U8 ? NMT_U8 : NMT_U16;
-    if (as_normals && nmti_sample_is_float(layout.type))
-        nmti_image_examine(doc, image);
-    nmt_encoding encoding = as_normals ? picture->metadata.encoding : NMT_ENCODING_AUTO;
-    bool is_signed = as_normals && (image->is_signed || encoding == NMT_ENCODING_SIGNED);
-    bool in_alpha = encoding == NMT_ENCODING_AG && layout.channels == RGBA;
-    bool lacks_z = in_alpha || (encoding == NMT_ENCODING_RG && layout.channels > 2);
-
+    nmt_sample type = picture->layout.type == NMT_U8 ? NMT_U8 : NMT_U16;
     nmti_stream stream;
-    if (!nmti_picture_stream(picture, &stream) ||
-        (in_alpha &&
-         !nmti_stream_swizzle(&stream, (nmti_swizzle){.channels = 3, .from = {3, 1, 2}})))
-        return false;
-    if (is_signed || lacks_z) {
-        nmti_step rebuild = {.run = rebuild_blue, .self = picture};
-        if (!nmti_stream_unpack(&stream, is_signed ? NMTI_UNIT : NMTI_CENTRED) ||
-            (lacks_z && !nmti_stream_add(&stream, rebuild)) ||
-            !nmti_stream_pack(&stream, NMTI_CENTRED, stream.layout.channels, type))
-            return false;
-    }
-    return nmti_stream_reformat(&stream, stream.layout.channels, type) &&
+    return (encoding > NMT_ENCODING_RGB
+                ? doc->opts.analyzer->stream_as_rgb(picture, encoding, type, &stream)
+                : nmti_picture_stream(picture, &stream)) &&
+           nmti_stream_reformat(&stream, stream.layout.channels, type) &&
            encode_png(&stream, picture->metadata.tag, png);
 }
 
 int nmti_image_embed(nmti_document *doc, nmti_source_image *image, bool as_normals)
 {
+    if (as_normals)
+        nmti_image_examine(doc, image);
     if (!image->picture || !nmti_running(doc->task))
         return -1;
     const nmti_image_format *format = image->picture->format;
-    bool as_it_is = format == &nmti_png || format == &nmti_jpeg;
-    int *embedded = &image->embedded[as_normals && !as_it_is];
+    nmt_encoding encoding = as_normals ? image->encoding : NMT_ENCODING_AUTO;
+    bool reencoded = encoding > NMT_ENCODING_RGB;
+    bool as_it_is = (format == &nmti_png || format == &nmti_jpeg) && !reencoded;
+    int *embedded = &image->embedded[reencoded];
     nmti_bytes file = image->picture->file.bytes;
-    if (!*embedded && (as_it_is || convert_to_png(doc, image, as_normals, &file)))
+    if (!*embedded && (as_it_is || convert_to_png(doc, image->picture, encoding, &file)))
         *embedded = add_image(doc, file, as_it_is ? format : &nmti_png, image->name) + 1;
     else if (!*embedded)
         give_up(doc, image);
@@ -242,11 +180,11 @@ static void copy_channel(const nmti_image *from, nmti_channel_source source, con
                          uint32_t channel)
 {
     nmti_layout in = from->layout, out = to->layout;
-    for (size_t y = 0; y < out.height; y++) {
+    for (uint64_t y = 0; y < out.height; y++) {
         const uint8_t *row = nmti_image_row(from, (uint32_t)(y * in.height / out.height));
         uint8_t *sample = nmti_image_row(to, (uint32_t)y) + channel;
         for (size_t x = 0; x < out.width; x++, sample += out.channels) {
-            size_t at = in.width == out.width ? x : x * in.width / out.width;
+            size_t at = in.width == out.width ? x : (size_t)((uint64_t)x * in.width / out.width);
             *sample = row[at * RGBA + source.channel] ^ (source.inverted ? UINT8_MAX : 0);
         }
     }

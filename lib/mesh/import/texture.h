@@ -2,6 +2,7 @@
 #ifndef NMTI_MESH_IMPORT_TEXTURE_H
 #define NMTI_MESH_IMPORT_TEXTURE_H
 
+#include "image/picture.h"
 #include "mesh/import/document.h"
 #include "mesh/wrap.h"
 
@@ -27,7 +28,15 @@ static inline nmti_source_texture nmti_default_texture(const char *name, const c
 /* An image that has been found and opened. */
 typedef struct nmti_source_image nmti_source_image;
 
-/* What an image's texels say of it. */
+/* What the importer needs to know of normal maps. lib/mesh lies below the analysis of images, so
+ * the caller lends it these. */
+typedef struct nmti_texture_analyzer {
+    /* Sets `*encoding` to AUTO unless the picture is a tangent-space normal map. */
+    bool (*examine)(nmti_picture *picture, nmt_encoding *encoding);
+    bool (*stream_as_rgb)(nmti_picture *picture, nmt_encoding encoding, nmt_sample type,
+                          nmti_stream *stream);
+} nmti_texture_analyzer;
+
 typedef struct nmti_image_traits {
     bool is_normal_map; /* in tangent space */
     bool is_translucent;

@@ -18,7 +18,7 @@ NMTI_INLINE void add_run(totals *t, const float *xs, const float *ys, const floa
         float v[3] = {xs[i], ys[i], zs[i]};
         float tilt = v[0] * v[0] + v[1] * v[1], length = tilt + v[2] * v[2];
         bool present = i < count, finite = length < INFINITY;
-        bool vector = present & finite & !nmti_is_empty(v[0], v[1], v[2]);
+        bool vector = present & finite & !nmti_is_background(v[0], v[1], v[2]);
         t->vectors[i] += vector;
         t->not_finite[i] += present & !finite;
         t->wrong_length[i] += vector & nmti_is_wrong_length(length);

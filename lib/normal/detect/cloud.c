@@ -29,7 +29,7 @@ bool nmti_sample_vector(const nmti_sample *sample, size_t index, nmti_reading re
     nmti_vec3 v = {component(sample, x_in_alpha ? 3 : 0, index, reading),
                    component(sample, 1, index, reading), component(sample, 2, index, reading)};
     bool lacks_z = x_in_alpha || reading.encoding == NMT_ENCODING_RG;
-    if (!isfinite(nmti_dot(v, v)) || nmti_is_empty(v.x, v.y, lacks_z ? -1 : v.z))
+    if (!isfinite(nmti_dot(v, v)) || nmti_is_background(v.x, v.y, lacks_z ? -1 : v.z))
         return false;
     if (lacks_z)
         v.z = sqrtf(fmaxf(1 - v.x * v.x - v.y * v.y, 0));

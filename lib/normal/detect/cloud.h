@@ -3,7 +3,7 @@
 #define NMTI_NORMAL_DETECT_CLOUD_H
 
 #include "base/vector.h"
-#include "normal/detect/sample.h"
+#include "image/sample_grid.h"
 
 typedef struct nmti_reading {
     nmt_encoding encoding;

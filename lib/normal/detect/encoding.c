@@ -82,14 +82,6 @@ static bool is_z01(const nmti_sample *sample, nmt_gamma gamma)
     return nmti_cloud_is_plain(&c);
 }
 
-bool nmti_sample_proves_rgb(const nmti_sample *sample)
-{
-    z_tally t = tally_z(sample, NMT_GAMMA_NONE);
-    nmti_cloud c = cloud_as(sample, NMT_ENCODING_RGB, NMT_GAMMA_NONE);
-    return t.leaning * 100 >= sample->count && t.as_rgb * 4 >= t.leaning * 3 &&
-           nmti_cloud_is_plain(&c);
-}
-
 static bool is_signed(const nmti_sample *sample)
 {
     nmti_cloud c = cloud_as(sample, NMT_ENCODING_SIGNED, NMT_GAMMA_NONE);

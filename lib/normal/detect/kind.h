@@ -18,9 +18,6 @@ bool nmti_sample_is_grey(const nmti_sample *sample);
 /* NMT_ENCODING_RGB unless another is plain. */
 nmt_encoding nmti_encoding_of_sample(const nmti_sample *sample, nmt_gamma gamma);
 
-/* Whether the sample rules out every encoding but rgb, whatever the rest of the picture holds. */
-bool nmti_sample_proves_rgb(const nmti_sample *sample);
-
 /* The curve, and with it the encoding if that is AUTO. */
 nmti_reading nmti_reading_of_sample(const nmti_sample *sample, nmt_encoding stated);
 

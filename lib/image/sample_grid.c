@@ -1,4 +1,4 @@
-#include "normal/detect/sample.h"
+#include "image/sample_grid.h"
 
 #include "image/samples.h"
 
@@ -44,6 +44,7 @@ static bool unpack(void *self)
     for (size_t c = 0; c < 3; c++)
         s->channel[c] = run.channels > 2 ? planes + c * pitch : planes;
     s->channel[3] = nmti_has_alpha(run) ? planes + (run.channels - 1) * pitch : NULL;
+    s->is_complete = true;
     return true;
 }
 
@@ -64,14 +65,10 @@ bool nmti_sample_stream(nmti_sample *sample, nmti_stream *stream)
                            (nmti_step){.run = take_from_band, .finish = unpack, .self = sample});
 }
 
-bool nmti_sample_picture(nmti_sample *sample, nmti_picture *picture)
+bool nmti_sample_image(nmti_sample *sample, nmti_task *task, const nmti_image *image)
 {
-    const nmti_image *held = &picture->held;
-    nmti_band whole = {.rows = held->layout.height, .pixels = held->pixels, .stride = held->stride};
-    if (held->pixels)
-        return begin(sample, picture->task, held->layout) &&
-               take_from_band(sample, &whole, NULL, NULL) && unpack(sample);
-    nmti_stream stream;
-    return nmti_picture_stream(picture, &stream) && nmti_sample_stream(sample, &stream) &&
-           nmti_stream_run(&stream);
+    nmti_band whole = {
+        .rows = image->layout.height, .pixels = image->pixels, .stride = image->stride};
+    return begin(sample, task, image->layout) && take_from_band(sample, &whole, NULL, NULL) &&
+           unpack(sample);
 }
