@@ -204,7 +204,7 @@ def test_raw_terrain():
     refused(TOOL, "t.r16", "-o", "x.png", saying="--scale")
     refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--raw", "33x32", saying="change --raw")
     refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--raw", "65536x65536", saying="too large")
-    refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--height", 1, saying="one or the other")
+    refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, "--height", 1, saying="says the same as")
     heights[1:].tofile("t.r16")
     refused(TOOL, "t.r16", "-o", "x.png", "--scale", 1, saying="--raw WxH")
 
