@@ -6,11 +6,11 @@
 #include "normal/detect/census.h"
 
 /* What one kind of evidence says about the convention. */
-typedef struct nmti_clue {
+typedef struct nmti_evidence {
     nmt_convention convention;
     double confidence;
     char text[160]; /* why, or why not */
-} nmti_clue;
+} nmti_evidence;
 
 typedef struct nmti_verdict {
     nmt_kind kind;
@@ -21,7 +21,7 @@ typedef struct nmti_verdict {
     bool counted;       /* `census` is filled */
     nmti_census census; /* with the gamma undone */
 
-    nmti_clue pixels;
+    nmti_evidence pixels;
     nmt_convention convention;
     double confidence;  /* 0..1 */
     bool flat;          /* green says nothing, so either convention is right */

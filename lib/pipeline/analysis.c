@@ -10,12 +10,12 @@ const char *const nmt_background_names[] = {"none", "black", "white", "zero", "o
 
 typedef struct survey {
     nmti_census census;
-    nmti_poll *poll; /* NULL until there has been a pass */
+    nmti_curl_votes *curl; /* NULL until there has been a pass */
 } survey;
 
 static bool run_survey(nmti_stream *vectors, survey *s)
 {
-    return nmti_census_stream(&s->census, vectors) && (s->poll = nmti_poll_stream(vectors)) &&
+    return nmti_census_stream(&s->census, vectors) && (s->curl = nmti_curl_votes_stream(vectors)) &&
            nmti_stream_run(vectors);
 }
 
@@ -28,10 +28,10 @@ static bool survey_on_guess(nmti_picture *picture, nmt_encoding likely, bool mor
            nmti_map_decode(&map) && run_survey(&map.stream, s);
 }
 
-static bool find_convention(nmti_picture *picture, nmti_analysis_opts opts, const nmti_poll *poll,
-                            nmti_verdict *verdict)
+static bool find_convention(nmti_picture *picture, nmti_analysis_opts opts,
+                            const nmti_curl_votes *curl, nmti_verdict *verdict)
 {
-    nmti_count_votes(poll, verdict);
+    nmti_count_votes(curl, verdict);
     if (!nmti_weigh_seams(picture, opts.faces, opts.udim, verdict, &verdict->reversed_red))
         return false;
     nmti_settle_convention(picture, verdict);
@@ -60,12 +60,12 @@ bool nmti_analyze(nmti_picture *picture, nmti_analysis_opts opts, nmti_verdict *
         return true;
 
     nmti_map map;
-    if ((!s.poll || verdict->encoding != likely || verdict->gamma) &&
+    if ((!s.curl || verdict->encoding != likely || verdict->gamma) &&
         !(nmti_map_as_detected(&map, picture, verdict) && run_survey(&map.stream, &s)))
         return false;
     verdict->census = s.census;
     verdict->counted = true;
-    return verdict->kind != NMT_KIND_TANGENT || find_convention(picture, opts, s.poll, verdict);
+    return verdict->kind != NMT_KIND_TANGENT || find_convention(picture, opts, s.curl, verdict);
 }
 
 bool nmti_require_normal_map(nmti_picture *picture, const nmti_verdict *verdict, bool insists,

@@ -218,22 +218,22 @@ static void weigh(const prober *p, nmti_verdict *verdict, bool *reversed_red)
 {
     static const int agree_or_not[2][2] = {{AS_GL, BOTH_REVERSED}, {GREEN_REVERSED, RED_REVERSED}};
     vote_count hand = count_votes(p, agree_or_not);
-    nmti_clue *clue = &verdict->pixels;
+    nmti_evidence *evidence = &verdict->pixels;
     if (hand.winner < 0)
         return;
-    if (clue->convention && clue->convention != (hand.winner ? NMT_DX : NMT_GL)) {
+    if (evidence->convention && evidence->convention != (hand.winner ? NMT_DX : NMT_GL)) {
         verdict->mixed = true;
-        *clue =
-            (nmti_clue){.text = "its own slopes and the mesh's seams give opposite conventions"};
+        *evidence = (nmti_evidence){
+            .text = "its own slopes and the mesh's seams give opposite conventions"};
         return;
     }
     const int *pair = agree_or_not[hand.winner];
     const int red_right_or_left[2][2] = {{pair[0], pair[0]}, {pair[1], pair[1]}};
     *reversed_red = count_votes(p, red_right_or_left).winner == 1;
     bool down = pair[*reversed_red] & GREEN_REVERSED;
-    clue->convention = down ? NMT_DX : NMT_GL;
-    clue->confidence = fmax(clue->confidence, 0.99 * hand.votes / (hand.votes + 1));
-    snprintf(clue->text, sizeof clue->text,
+    evidence->convention = down ? NMT_DX : NMT_GL;
+    evidence->confidence = fmax(evidence->confidence, 0.99 * hand.votes / (hand.votes + 1));
+    snprintf(evidence->text, sizeof evidence->text,
              "it is continuous across the mesh's UV seams with green %s%s (%u of %u places)",
              down ? "down" : "up", *reversed_red ? " and red left" : "", hand.votes, hand.voters);
 }

@@ -11,7 +11,7 @@
 
 void nmti_settle_convention(const nmti_picture *picture, nmti_verdict *verdict)
 {
-    const nmti_clue *pixels = &verdict->pixels;
+    const nmti_evidence *pixels = &verdict->pixels;
     nmt_convention tag = picture->metadata.tag;
     nmt_convention label = tag ? tag : nmti_convention_of_name(picture->path);
     const char *labeller = tag ? "tag" : "name", *labelled = nmt_convention_names[label];

@@ -13,15 +13,15 @@
 #define NOISE_FALL 0.4f
 
 #define CHANCE_AGREEMENT 0.13f /* a tile's agreement up to this is left out of its vote */
-#define HALF_VOTE_TWIST 6.0f   /* a tile with this much twist has half a vote */
+#define HALF_VOTE_WEIGHT 6.0f  /* a tile with this much weight has half a vote */
 
 #define CARRIED_ROWS 2 /* of slopes from the band above */
 #define STRIPE_ROWS (CARRIED_ROWS + NMTI_TILE_ROWS)
 #define STRIPE_WIDTH 256 /* a stripe of cells stays in the nearest cache */
 #define STRIPE_PITCH (STRIPE_WIDTH + 16)
 
-typedef struct pollster {
-    nmti_poll poll;
+typedef struct curl_meter {
+    nmti_curl_votes curl;
     uint32_t width, height;
     nmti_find_slopes_fn *find_slopes;
     nmti_find_cells_fn *find_cells;
@@ -30,7 +30,7 @@ typedef struct pollster {
     float *last_slopes;        /* CARRIED_ROWS rows, each of p and q */
     float *rings[NMTI_SCALES]; /* from scale 1: its last NMTI_TILE_SIDE rows of cells */
     nmti_curl_tile *tiles;     /* one row */
-} pollster;
+} curl_meter;
 
 /* What a band leaves for the last step. */
 typedef struct band_result {
@@ -39,22 +39,22 @@ typedef struct band_result {
     nmti_curl_tile *tiles; /* of scale 0 */
 } band_result;
 
-static size_t pitch_at(const pollster *p, int scale)
+static size_t pitch_at(const curl_meter *p, int scale)
 {
     return nmti_plane_pitch(p->width >> scale);
 }
 
-static size_t row_floats(const pollster *p, int scale)
+static size_t row_floats(const curl_meter *p, int scale)
 {
     return NMTI_CELL_PLANES * pitch_at(p, scale);
 }
 
-static size_t cells_across(const pollster *p, int scale)
+static size_t cells_across(const curl_meter *p, int scale)
 {
     return NMTI_MAX(p->width >> scale, 1) - 1;
 }
 
-static size_t tiles_across(const pollster *p, int scale)
+static size_t tiles_across(const curl_meter *p, int scale)
 {
     return (p->width >> scale) / NMTI_TILE_SIDE;
 }
@@ -62,20 +62,20 @@ static size_t tiles_across(const pollster *p, int scale)
 static bool find_band_slopes(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out, (void)scratch;
-    const pollster *p = self;
+    const curl_meter *p = self;
     for (uint32_t row = 0; row < in->rows; row++)
         p->find_slopes(nmti_vectors_at(nmti_band_row(in, row), p->width, in->y + row));
     return true;
 }
 
-static size_t slope_row_size(const pollster *p)
+static size_t slope_row_size(const curl_meter *p)
 {
     return 2 * pitch_at(p, 0) * sizeof(float);
 }
 
 static bool carry_slopes(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
-    const pollster *p = self;
+    const curl_meter *p = self;
     size_t size = slope_row_size(p);
     out->handoff = memcpy(scratch, p->last_slopes, CARRIED_ROWS * size);
     for (uint32_t row = 0; row < CARRIED_ROWS && in->rows >= CARRIED_ROWS; row++)
@@ -85,7 +85,7 @@ static bool carry_slopes(void *self, const nmti_band *in, nmti_band *out, void *
 }
 
 /* Rows are counted from the first carried one. */
-static nmti_vectors slopes_at(const pollster *p, const nmti_band *band, uint32_t row, size_t x)
+static nmti_vectors slopes_at(const curl_meter *p, const nmti_band *band, uint32_t row, size_t x)
 {
     uint8_t *pixels = row < CARRIED_ROWS ? (uint8_t *)band->handoff + row * slope_row_size(p)
                                          : nmti_band_row(band, row - CARRIED_ROWS);
@@ -93,7 +93,7 @@ static nmti_vectors slopes_at(const pollster *p, const nmti_band *band, uint32_t
     return (nmti_vectors){.x = from, .y = from + pitch_at(p, 0)};
 }
 
-static void measure_stripe(const pollster *p, const nmti_band *band, uint32_t top, size_t x,
+static void measure_stripe(const curl_meter *p, const nmti_band *band, uint32_t top, size_t x,
                            band_result *result)
 {
     uint32_t rows = NMTI_MIN(band->rows - top, NMTI_TILE_SIDE) + CARRIED_ROWS - 1;
@@ -119,7 +119,7 @@ static void measure_stripe(const pollster *p, const nmti_band *band, uint32_t to
 
 static bool measure_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
-    const pollster *p = self;
+    const curl_meter *p = self;
     band_result *result = out->handoff = scratch;
     result->halved = (float *)(result + 1);
     result->tiles = (nmti_curl_tile *)(result->halved + in->rows / 2 * row_floats(p, 1));
@@ -135,37 +135,37 @@ static size_t region_of(size_t tile, size_t tiles)
     return (2 * tile + 1) * NMTI_REGIONS / (2 * tiles);
 }
 
-static void add_votes(pollster *p, int scale, size_t tile_row, const nmti_curl_tile *tiles)
+static void add_votes(curl_meter *p, int scale, size_t tile_row, const nmti_curl_tile *tiles)
 {
-    nmti_scale_poll *poll = &p->poll.scales[scale];
+    nmti_scale_votes *curl = &p->curl.scales[scale];
     size_t count = tiles_across(p, scale), tile = 0;
     size_t first = region_of(tile_row, (p->height >> scale) / NMTI_TILE_SIDE) * NMTI_REGIONS;
-    float twist = 0, agreement = 0, grey_twist = 0;
+    float weight = 0, agreement = 0, grey_weight = 0;
     for (size_t region = 0; region < NMTI_REGIONS; region++) {
-        nmti_votes all = poll->regions[NMTI_ALL_TILES][first + region];
-        nmti_votes safe = poll->regions[NMTI_SAFE_TILES][first + region];
+        nmti_votes all = curl->regions[NMTI_ALL_TILES][first + region];
+        nmti_votes safe = curl->regions[NMTI_SAFE_TILES][first + region];
         for (; (2 * tile + 1) * NMTI_REGIONS < 2 * count * (region + 1); tile++) {
             nmti_curl_tile t = tiles[tile];
-            float excess = fabsf(t.agreement) - CHANCE_AGREEMENT * t.twist;
-            float size = 0.5f * (excess + fabsf(excess)) / (t.twist + HALF_VOTE_TWIST);
+            float excess = fabsf(t.agreement) - CHANCE_AGREEMENT * t.weight;
+            float size = 0.5f * (excess + fabsf(excess)) / (t.weight + HALF_VOTE_WEIGHT);
             float vote = copysignf(size, t.agreement);
             all = (nmti_votes){all.sum + vote, all.size + size};
             safe = (nmti_votes){safe.sum + vote * t.safe, safe.size + size * t.safe};
-            twist += t.twist, agreement += t.agreement, grey_twist += t.twist * t.grey;
+            weight += t.weight, agreement += t.agreement, grey_weight += t.weight * t.grey;
         }
-        poll->regions[NMTI_ALL_TILES][first + region] = all;
-        poll->regions[NMTI_SAFE_TILES][first + region] = safe;
+        curl->regions[NMTI_ALL_TILES][first + region] = all;
+        curl->regions[NMTI_SAFE_TILES][first + region] = safe;
     }
-    poll->twist += twist, poll->agreement += agreement, poll->grey_twist += grey_twist;
+    curl->weight += weight, curl->agreement += agreement, curl->grey_weight += grey_weight;
 }
 
-static float *ring_row(const pollster *p, int scale, uint32_t y)
+static float *ring_row(const curl_meter *p, int scale, uint32_t y)
 {
     return p->rings[scale] + y % NMTI_TILE_SIDE * row_floats(p, scale);
 }
 
 /* Row `y` of a scale has just been filled. */
-static void take_row(pollster *p, int scale, uint32_t y, float noise)
+static void take_row(curl_meter *p, int scale, uint32_t y, float noise)
 {
     if (y % NMTI_TILE_SIDE == NMTI_TILE_ROWS - 1) {
         p->measure_tiles(p->rings[scale], pitch_at(p, scale), noise, tiles_across(p, scale),
@@ -184,7 +184,7 @@ static void take_row(pollster *p, int scale, uint32_t y, float noise)
 static bool count_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out, (void)scratch;
-    pollster *p = self;
+    curl_meter *p = self;
     const band_result *result = in->handoff;
     for (size_t row = 0; row < in->rows / NMTI_TILE_SIDE; row++)
         add_votes(p, 0, in->y / NMTI_TILE_SIDE + row, result->tiles + row * tiles_across(p, 0));
@@ -198,9 +198,9 @@ static bool count_band(void *self, const nmti_band *in, nmti_band *out, void *sc
     return true;
 }
 
-static pollster *new_pollster(nmti_task *task, nmti_layout layout)
+static curl_meter *new_meter(nmti_task *task, nmti_layout layout)
 {
-    pollster *p = NMTI_NEW(task, pollster);
+    curl_meter *p = NMTI_NEW(task, curl_meter);
     if (!p)
         return NULL;
     p->width = layout.width, p->height = layout.height;
@@ -218,9 +218,9 @@ static pollster *new_pollster(nmti_task *task, nmti_layout layout)
     return p->last_slopes && p->tiles ? p : NULL;
 }
 
-nmti_poll *nmti_poll_stream(nmti_stream *stream)
+nmti_curl_votes *nmti_curl_votes_stream(nmti_stream *stream)
 {
-    pollster *p = new_pollster(stream->task, stream->layout);
+    curl_meter *p = new_meter(stream->task, stream->layout);
     if (!p)
         return NULL;
     size_t per_row = row_floats(p, 1) * sizeof(float) / 2 +
@@ -236,5 +236,5 @@ nmti_poll *nmti_poll_stream(nmti_stream *stream)
     for (size_t i = 0; i < NMTI_COUNT(steps); i++)
         if (!nmti_stream_add(stream, steps[i]))
             return NULL;
-    return &p->poll;
+    return &p->curl;
 }

@@ -13,24 +13,24 @@ typedef struct nmti_votes {
     float sum, size; /* of the votes, and of their absolute values */
 } nmti_votes;
 
-typedef enum nmti_voters {
+typedef enum nmti_tile_set {
     /* A straight diagonal ridge in one convention is a streak of padding in the other, and JPEG
      * can turn either into its mirror image. The safe tiles are the rest. */
     NMTI_SAFE_TILES,
     NMTI_ALL_TILES,
-} nmti_voters;
+} nmti_tile_set;
 
-typedef struct nmti_scale_poll {
-    nmti_votes regions[2][NMTI_REGIONS * NMTI_REGIONS]; /* for each nmti_voters */
-    double twist, agreement;                            /* sums of nmti_curl_tile's fields */
-    double grey_twist;
-} nmti_scale_poll;
+typedef struct nmti_scale_votes {
+    nmti_votes regions[2][NMTI_REGIONS * NMTI_REGIONS]; /* for each nmti_tile_set */
+    double weight, agreement;                           /* sums of nmti_curl_tile's fields */
+    double grey_weight;
+} nmti_scale_votes;
 
-typedef struct nmti_poll {
-    nmti_scale_poll scales[NMTI_SCALES];
-} nmti_poll;
+typedef struct nmti_curl_votes {
+    nmti_scale_votes scales[NMTI_SCALES];
+} nmti_curl_votes;
 
-/* Returns a poll that is filled when the stream of vectors has run. It uses the vectors up. */
-nmti_poll *nmti_poll_stream(nmti_stream *stream);
+/* Returns votes that are counted when the stream of vectors has run. It overwrites the vectors. */
+nmti_curl_votes *nmti_curl_votes_stream(nmti_stream *stream);
 
 #endif

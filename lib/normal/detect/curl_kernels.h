@@ -21,8 +21,8 @@ enum {
 #define NMTI_TILE_ROWS (NMTI_TILE_SIDE - 1)
 
 typedef struct nmti_curl_tile {
-    float twist;     /* how many of its cells have something to say */
-    float agreement; /* from -twist for dx to twist for gl */
+    float weight;    /* how many of its cells change enough to count */
+    float agreement; /* from -weight for dx to weight for gl */
     bool safe;       /* see NMTI_SAFE_TILES */
     bool grey;       /* red and green move as one, as they do where JPEG has kept only luma */
 } nmti_curl_tile;

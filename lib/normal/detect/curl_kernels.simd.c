@@ -62,7 +62,7 @@ void NMTI_KERNEL(nmti_halve_cells)(const float *const rows[3], size_t pitch, siz
 }
 
 enum {
-    TWIST,
+    WEIGHT,
     AGREEMENT,
     CHANGE,   /* of any kind */
     DIAGONAL, /* the part of it that runs along one diagonal */
@@ -76,7 +76,7 @@ NMTI_INLINE void sum_columns(const float *cells, size_t pitch, float noise_squar
 {
     NMTI_INDEPENDENT
     for (size_t i = 0; i < count; i++) {
-        float twist = 0, agreement = 0, change = 0, diagonal = 0, shared = 0;
+        float weight = 0, agreement = 0, change = 0, diagonal = 0, shared = 0;
 #pragma GCC unroll 7
         for (size_t row = 0; row < NMTI_TILE_ROWS; row++) {
             const float *cell = cells + row * NMTI_CELL_PLANES * pitch + i;
@@ -84,15 +84,15 @@ NMTI_INLINE void sum_columns(const float *cells, size_t pitch, float noise_squar
             float c = cell[NMTI_P_ACROSS * pitch], d = cell[NMTI_Q_DOWN * pitch];
             float crossed = a * a + b * b, all = crossed + (c * c + d * d);
             float both = 1 / ((crossed + noise_squared) * (all + noise_squared));
-            float weight = both * (all + noise_squared);
-            float weight_of_all = both * (crossed + noise_squared);
-            twist += crossed * weight;
-            agreement -= a * b * weight;
-            change += all * weight_of_all;
-            diagonal += (a * c + b * d) * weight_of_all;
-            shared += (a * d + b * c) * weight_of_all;
+            float scale = both * (all + noise_squared);
+            float scale_of_all = both * (crossed + noise_squared);
+            weight += crossed * scale;
+            agreement -= a * b * scale;
+            change += all * scale_of_all;
+            diagonal += (a * c + b * d) * scale_of_all;
+            shared += (a * d + b * c) * scale_of_all;
         }
-        sums[TWIST][i] = twist, sums[AGREEMENT][i] = 2 * agreement, sums[CHANGE][i] = change;
+        sums[WEIGHT][i] = weight, sums[AGREEMENT][i] = 2 * agreement, sums[CHANGE][i] = change;
         sums[DIAGONAL][i] = 2 * diagonal, sums[SHARED][i] = 2 * shared;
     }
 }
@@ -119,11 +119,11 @@ void NMTI_KERNEL(nmti_measure_tiles)(const float *cells, size_t pitch, float noi
     for (size_t at = 0; at < count; at += NMTI_LANES) {
         size_t run = NMTI_MIN(count - at, NMTI_LANES);
         sum_columns(cells + at * NMTI_TILE_SIDE, pitch, noise * noise, run * NMTI_TILE_SIDE, sums);
-        f32x8 twist = sum_tiles(sums[TWIST]), agreement = sum_tiles(sums[AGREEMENT]);
+        f32x8 weight = sum_tiles(sums[WEIGHT]), agreement = sum_tiles(sums[AGREEMENT]);
         f32x8 change = sum_tiles(sums[CHANGE]);
         i32x8 safe = f32x8_abs(sum_tiles(sums[DIAGONAL])) < MOST_DIAGONAL * change;
         i32x8 grey = f32x8_abs(sum_tiles(sums[SHARED])) > LEAST_GREY * change;
         for (size_t i = 0; i < run; i++)
-            tiles[at + i] = (nmti_curl_tile){twist[i], agreement[i], safe[i], grey[i]};
+            tiles[at + i] = (nmti_curl_tile){weight[i], agreement[i], safe[i], grey[i]};
     }
 }

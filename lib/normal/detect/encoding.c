@@ -3,7 +3,7 @@
 
 #define CONSTANT 0.03f  /* the deviation that JPEG leaves in a constant component */
 #define LEAST_GAP 0.03f /* between rgb and rgb-z01, in Z: four steps of 8 bits */
-#define FEWEST_LEANING 8
+#define FEWEST_TILTED 8
 #define SLOPES_CENTRED 0.1f
 #define ZERO_BLUE (-0.94f)
 
@@ -51,9 +51,9 @@ static bool is_rg(const nmti_sample *sample, const nmti_cloud *as_rgb, nmt_gamma
     return holds_two_slopes(&c);
 }
 
-/* Only vectors that lean tell the two ways of storing Z apart. */
+/* Only tilted vectors tell the two ways of storing Z apart. */
 typedef struct z_tally {
-    size_t leaning, as_rgb, as_z01;
+    size_t tilted, as_rgb, as_z01;
 } z_tally;
 
 static z_tally tally_z(const nmti_sample *sample, nmt_gamma gamma)
@@ -66,7 +66,7 @@ static z_tally tally_z(const nmti_sample *sample, nmt_gamma gamma)
         float z = sqrtf(fmaxf(1 - v.x * v.x - v.y * v.y, 0)), gap = 1 - z;
         if (gap < LEAST_GAP)
             continue;
-        t.leaning++;
+        t.tilted++;
         t.as_rgb += fabsf(v.z - z) < gap / 3;
         t.as_z01 += fabsf(v.z - (2 * z - 1)) < gap / 3;
     }
@@ -76,7 +76,7 @@ static z_tally tally_z(const nmti_sample *sample, nmt_gamma gamma)
 static bool is_z01(const nmti_sample *sample, nmt_gamma gamma)
 {
     z_tally t = tally_z(sample, gamma);
-    if (t.leaning < FEWEST_LEANING || t.as_z01 * 4 < t.leaning * 3)
+    if (t.tilted < FEWEST_TILTED || t.as_z01 * 4 < t.tilted * 3)
         return false;
     nmti_cloud c = cloud_as(sample, NMT_ENCODING_RGB_Z01, gamma);
     return nmti_cloud_is_plain(&c);

@@ -63,7 +63,7 @@ static bool correlate(const sums *s, double *correlation)
            (fabs(*correlation) >= LEAST_CORRELATION && fabs(total) >= SIGNIFICANT * sqrt(squares));
 }
 
-/* Background would swamp the vectors. */
+/* Background would outweigh the vectors. */
 static void clear_background(const void *settings, nmti_vectors row)
 {
     (void)settings;
@@ -103,16 +103,17 @@ void nmti_weigh_height(const nmti_height_match *match, nmti_verdict *verdict)
     if (!match->related || verdict->mixed)
         return;
     /* Curl sees only whether red and green agree with each other. */
-    nmti_clue *clue = &verdict->pixels;
+    nmti_evidence *evidence = &verdict->pixels;
     nmt_convention as_curl = (match->red > 0) == (match->green > 0) ? NMT_GL : NMT_DX;
-    if (clue->convention && clue->convention != as_curl) {
+    if (evidence->convention && evidence->convention != as_curl) {
         verdict->mixed = true;
-        *clue = (nmti_clue){.text = "its own slopes and the height map give opposite conventions"};
+        *evidence =
+            (nmti_evidence){.text = "its own slopes and the height map give opposite conventions"};
         return;
     }
-    clue->convention = match->green > 0 ? NMT_GL : NMT_DX;
-    clue->confidence = fmax(clue->confidence, 0.9 + 0.09 * fabs(match->green));
-    snprintf(clue->text, sizeof clue->text,
+    evidence->convention = match->green > 0 ? NMT_GL : NMT_DX;
+    evidence->confidence = fmax(evidence->confidence, 0.9 + 0.09 * fabs(match->green));
+    snprintf(evidence->text, sizeof evidence->text,
              "it follows the height map with green %s (correlation: red %.2f, green %.2f)",
              match->green > 0 ? "up" : "down", match->red, match->green);
 }

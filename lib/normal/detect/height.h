@@ -14,7 +14,7 @@ typedef struct nmti_height_match {
 bool nmti_match_height(nmti_picture *map, const nmti_verdict *verdict, nmti_picture *height,
                        nmti_height_match *match);
 
-/* Lets a related height map speak for the pixels, unless their curl contradicts it. */
+/* Takes the convention from a related height map, unless the curl contradicts it. */
 void nmti_weigh_height(const nmti_height_match *match, nmti_verdict *verdict);
 
 #endif

@@ -6,6 +6,6 @@
 #include "normal/detect/curl.h"
 
 /* Sets the verdict's `pixels`, `flat` and `mixed`, from the votes and its `census`. */
-void nmti_count_votes(const nmti_poll *poll, nmti_verdict *verdict);
+void nmti_count_votes(const nmti_curl_votes *curl, nmti_verdict *verdict);
 
 #endif
