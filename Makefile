@@ -46,9 +46,9 @@ ALL_CFLAGS = -std=c11 $(COMMON_FLAGS) $(C_WARNINGS) $(CFLAGS)
 ALL_CXXFLAGS = -std=c++17 $(COMMON_FLAGS) $(CXXFLAGS) -fno-sanitize=vptr
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 
-CPU_TARGETS := baseline $(if $(filter x86_64,$(shell uname -m)),avx2 avx512)
+CPU_TARGETS := baseline $(if $(filter x86_64-% amd64-%,$(shell $(CC) -dumpmachine)),sse4 avx2)
+CPU_FLAGS_sse4 := -msse4.2 -mpopcnt
 CPU_FLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mf16c -mlzcnt -mpopcnt
-CPU_FLAGS_avx512 := $(CPU_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
 LIB_SOURCES := $(sort $(shell find lib -name '*.c' -o -name '*.cpp'))
 KERNELS := $(filter %.simd.c,$(LIB_SOURCES))

@@ -7,11 +7,10 @@
 static nmti_cpu best_target(void)
 {
 #ifdef __x86_64__
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+    if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))
         return NMTI_CPU_BASELINE;
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
-        return NMTI_CPU_AVX512;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+        return NMTI_CPU_SSE4;
     return NMTI_CPU_AVX2;
 #else
     return NMTI_CPU_BASELINE;
@@ -24,7 +23,15 @@ nmti_cpu nmti_cpu_target(void)
     const char *cap = nmti_os_environment("NMT_CPU");
     if (cap && strcmp(cap, "baseline") == 0)
         return NMTI_CPU_BASELINE;
-    if (cap && strcmp(cap, "avx2") == 0 && best > NMTI_CPU_AVX2)
-        return NMTI_CPU_AVX2;
+    if (cap && strcmp(cap, "sse4") == 0 && best > NMTI_CPU_SSE4)
+        return NMTI_CPU_SSE4;
     return best;
+}
+
+void nmti_cpu_leave_avx(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vzeroupper");
+#endif
 }

@@ -14,12 +14,17 @@
 
 typedef enum nmti_cpu {
     NMTI_CPU_BASELINE,
+    NMTI_CPU_SSE4,
     NMTI_CPU_AVX2,
-    NMTI_CPU_AVX512,
 } nmti_cpu;
 
-/* The best target that the machine runs, capped by NMT_CPU=baseline|avx2|avx512. */
+/* The best target that the machine runs, capped by NMT_CPU=baseline|sse4|avx2. Only x86-64 has
+ * several: NEON and Wasm SIMD are the baseline of their builds. */
 nmti_cpu nmti_cpu_target(void);
+
+/* Call after ISA-L, which returns with the upper halves of the AVX registers in use. Until they are
+ * cleared, SSE instructions wait for them, and run many times slower on some processors. */
+void nmti_cpu_leave_avx(void);
 
 #ifndef NMTI_TARGET
 #define NMTI_TARGET baseline
@@ -29,9 +34,9 @@ nmti_cpu nmti_cpu_target(void);
 #define NMTI_KERNEL(name) NMTI_FOR_TARGET(name, NMTI_TARGET)
 
 #ifdef __x86_64__
-#define NMTI_DECLARE_KERNEL(name) name##_fn name##_baseline, name##_avx2, name##_avx512
+#define NMTI_DECLARE_KERNEL(name) name##_fn name##_baseline, name##_sse4, name##_avx2
 #define NMTI_CHOOSE(name) \
-    (((name##_fn *const[]){name##_baseline, name##_avx2, name##_avx512})[nmti_cpu_target()])
+    (((name##_fn *const[]){name##_baseline, name##_sse4, name##_avx2})[nmti_cpu_target()])
 #else
 #define NMTI_DECLARE_KERNEL(name) name##_fn name##_baseline
 #define NMTI_CHOOSE(name) name##_baseline

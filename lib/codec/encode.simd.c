@@ -3,6 +3,7 @@
 #include "codec/encode.h"
 
 #include "base/endian.h"
+#include "base/simd.h"
 
 #include <math.h>
 
@@ -108,9 +109,9 @@ static void try_candidate(search *s)
         }
         float error = (errors[0] + errors[1]) * (r.high - r.low);
         bool better = error < s->error[i];
-        s->low[i] = better ? r.low : s->low[i];
-        s->high[i] = better ? r.high : s->high[i];
-        s->error[i] = better ? error : s->error[i];
+        s->low[i] = nmti_select_float(better, r.low, s->low[i]);
+        s->high[i] = nmti_select_float(better, r.high, s->high[i]);
+        s->error[i] = nmti_select_float(better, error, s->error[i]);
     }
 }
 

@@ -78,7 +78,7 @@ void NMTI_KERNEL(nmti_difference)(nmti_differencing how, const uint8_t *restrict
         ((unaligned_u16 *)to)[i] = (uint16_t)(words[i] - words[i - how.distance] + how.bias);
 }
 
-#ifdef __AVX2__
+#ifdef NMTI_NATIVE
 #define HALF 16
 #define NO_BYTE 0x80
 
@@ -99,7 +99,7 @@ NMTI_INLINE void accumulate_sized(nmti_differencing how, uint8_t *items, size_t 
             earlier[round][lane] = at >= stride << round ? at - (stride << round) : NO_BYTE;
         last_texel[lane] = (uint8_t)(HALF - stride + at % stride);
     }
-    u8x32 bias = size == 1 ? u8x32_splat(how.bias) : (u8x32)u16x16_splat(how.bias);
+    u8x32 bias = size == 1 ? u8x32_splat(how.bias) : (u8x32)((u16x16){0} + how.bias);
     u8x32 before = {0};
     memcpy((uint8_t *)&before + HALF - stride, items, stride);
     for (size_t at = stride; at < end; at += HALF) {
@@ -109,7 +109,8 @@ NMTI_INLINE void accumulate_sized(nmti_differencing how, uint8_t *items, size_t 
         for (size_t round = 0; round < 4; round++)
             v = add_items(v, u8x32_shuffle_halves(v, earlier[round]), size);
         before = add_items(v, u8x32_shuffle_halves(before, last_texel), size);
-        memcpy(items + at, &before, HALF);
+        u8x32_part low = NMTI_PART(u8x32, before, 0);
+        memcpy(items + at, &low, HALF);
     }
 }
 #else

@@ -21,7 +21,9 @@ bool nmti_inflate_strip(nmti_bytes strip, uint8_t *to, size_t size)
     z.avail_in = (uint32_t)strip.size;
     z.next_out = to;
     z.avail_out = (uint32_t)size;
-    return isal_inflate(&z) == ISAL_DECOMP_OK && z.block_state == ISAL_BLOCK_FINISH &&
+    int result = isal_inflate(&z);
+    nmti_cpu_leave_avx();
+    return result == ISAL_DECOMP_OK && z.block_state == ISAL_BLOCK_FINISH &&
            z.total_out == size && z.avail_out == 0;
 }
 
@@ -48,6 +50,7 @@ static size_t deflate_rle(const writer *w, nmti_bytes data, nmti_byte_run *runs,
         next += w->deflate(data.data + at, NMTI_MIN(part, data.size - at), runs, next);
     next = nmti_append(next, final_block, sizeof final_block);
     nmti_put_be32(next, isal_adler32(1, data.data, data.size));
+    nmti_cpu_leave_avx();
     return (size_t)(next - out) + sizeof(uint32_t);
 }
 

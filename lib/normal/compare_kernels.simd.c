@@ -164,14 +164,15 @@ void NMTI_KERNEL(nmti_sum_row)(float *differences, size_t width, nmti_sums *sums
         f32x8 sum = {0};
         for (size_t i = start; i < NMTI_MIN(start + RUN, width); i += NMTI_LANES) {
             f32x8 v = f32x8_load(differences + i), counted = f32x8_max(v, (f32x8){0});
-            i32x8 counts = v >= 0, bin = ((i32x8)counted - origin) >> NMTI_BIN_SHIFT;
+            i32x8 counts = NMTI_GREATER_EQUAL(v, 0),
+                  bin = ((i32x8)counted - origin) >> NMTI_BIN_SHIFT;
             bin = i32x8_min(i32x8_max(bin, i32x8_splat(1)), i32x8_splat(NMTI_BIN_COUNT - 1));
             i32x8_store(bins + i, bin & counts);
             sum += counted * (1.0f / RUN); /* which cannot overflow */
             largest = f32x8_max(largest, counted);
-            lowest = i32x8_min(lowest, i32x8_select(bin > 1, bin, lowest));
+            lowest = i32x8_min(lowest, i32x8_select(NMTI_GREATER(bin, 1), bin, lowest));
             compared -= counts;
-            unmatched -= v == NMTI_UNMATCHED;
+            unmatched -= NMTI_EQUAL(v, NMTI_UNMATCHED);
         }
         sums->total += sum_of_lanes(sum) * RUN;
     }

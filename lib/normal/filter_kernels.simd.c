@@ -1,5 +1,7 @@
 #include "normal/filter_kernels.h"
 
+#include "base/simd.h"
+
 /* Below half, so that islands grow a little instead of wearing away. */
 #define LEAST_COVERAGE 0.2f
 
@@ -10,9 +12,9 @@ NMTI_INLINE nmti_vec3 vector_at(nmti_vectors row, size_t i)
 
 NMTI_INLINE void set_either(nmti_vectors row, size_t i, bool first, nmti_vec3 a, nmti_vec3 b)
 {
-    row.x[i] = first ? a.x : b.x;
-    row.y[i] = first ? a.y : b.y;
-    row.z[i] = first ? a.z : b.z;
+    row.x[i] = nmti_select_float(first, a.x, b.x);
+    row.y[i] = nmti_select_float(first, a.y, b.y);
+    row.z[i] = nmti_select_float(first, a.z, b.z);
 }
 
 void NMTI_KERNEL(nmti_mask_background)(nmti_planar_row planes)
@@ -59,7 +61,7 @@ void NMTI_KERNEL(nmti_blend_detail)(nmti_vectors base, nmti_vectors detail)
         t.z += 1;
         nmti_vec3 blend = nmti_sub(nmti_scale(t, nmti_dot(t, u)), nmti_scale(u, t.z));
         float length = nmti_length(blend);
-        set_either(base, i, (length > 0) & nmti_holds_normal(v) & nmti_holds_normal(d),
-                   nmti_scale(blend, 1 / length), v);
+        bool has_base = nmti_holds_normal(v), has_detail = nmti_holds_normal(d);
+        set_either(base, i, (length > 0) & has_base & has_detail, nmti_scale(blend, 1 / length), v);
     }
 }

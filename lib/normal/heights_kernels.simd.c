@@ -41,7 +41,7 @@ static void survey_plane(const float *plane, size_t width, nmti_extent *extent)
     i32x8 all_known = i32x8_splat(-1);
     for (size_t x = 0; x < width; x += NMTI_LANES) {
         f32x8 v = f32x8_load(plane + x);
-        i32x8 known = f32x8_abs(v) < NMTI_LARGEST_HEIGHT;
+        i32x8 known = NMTI_LESS(f32x8_abs(v), NMTI_LARGEST_HEIGHT);
         low = f32x8_min(f32x8_select(known, v, low), low);
         high = f32x8_max(f32x8_select(known, v, high), high);
         all_known &= known;

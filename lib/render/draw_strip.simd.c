@@ -20,11 +20,12 @@ NMTI_INLINE void write_samples(depth_op e, target b, size_t at, f32x8 inverse_de
 {
     f32x8 old = f32x8_load(b.inverse_depth + at);
     if (e == COUNT_BEHIND || e == COUNT_ALL) {
-        i32x8 counted = e == COUNT_ALL ? covered : covered & (inverse_depth <= old * b.bias);
+        i32x8 counted =
+            e == COUNT_ALL ? covered : covered & NMTI_LESS_EQUAL(inverse_depth, old * b.bias);
         i32x8_store(b.values + at, i32x8_load(b.values + at) + (counted & b.value));
         return;
     }
-    i32x8 nearer = covered & (inverse_depth > old);
+    i32x8 nearer = covered & NMTI_GREATER(inverse_depth, old);
     f32x8_store(b.inverse_depth + at, f32x8_select(nearer, inverse_depth, old));
     if (e == KEEP_DEPTH_AND_VALUE)
         i32x8_store(b.values + at,
@@ -81,7 +82,7 @@ NMTI_INLINE void write_span(depth_op e, target b, size_t at, int32_t length, flo
     do { /* most spans are short or empty, and one pass costs less than a wrong branch */
         i32x8 steps = NMTI_LANE_NUMBERS + done;
         write_samples(e, b, at + (size_t)done, first + f32x8_from_ints(steps) * step,
-                      steps < length);
+                      NMTI_LESS(steps, length));
         done += NMTI_LANES;
     } while (done < length);
 }

@@ -56,7 +56,7 @@ NMTI_INLINE f32x8 rise_at(const receivers *r, nmti_vec2 tap, f32x8 radius)
 NMTI_INLINE i32x8 blocks(const receivers *r, f32x8 rise, nmti_vec2 tap, f32x8 radius)
 {
     float distance = sqrtf(tap.x * tap.x + tap.y * tap.y);
-    return rise > r->one_texel_deep * radius * (CREASE * distance);
+    return NMTI_GREATER(rise, r->one_texel_deep * radius * (CREASE * distance));
 }
 
 NMTI_INLINE f32x8 share_in_view(const nmti_shadow_map *map, const receivers *r, f32x8 widest)
@@ -67,12 +67,13 @@ NMTI_INLINE f32x8 share_in_view(const nmti_shadow_map *map, const receivers *r, 
         nmti_vec2 tap = map->search[i];
         f32x8 rise = rise_at(r, tap, widest);
         /* Only what could hide part of the light sets the blur. */
-        i32x8 hides = rise * map->softness > widest * (0.5f * (fabsf(tap.x) + fabsf(tap.y)));
+        i32x8 hides =
+            NMTI_GREATER(rise * map->softness, widest * (0.5f * (fabsf(tap.x) + fabsf(tap.y))));
         total_rise += (f32x8)((i32x8)rise & hides);
         casters -= hides;
         blocked -= blocks(r, rise, tap, widest);
     }
-    i32x8 mixed = (blocked > 0) & (blocked < NMTI_SEARCH_TAPS);
+    i32x8 mixed = NMTI_GREATER(blocked, 0) & NMTI_LESS(blocked, NMTI_SEARCH_TAPS);
     f32x8 share = 1 - f32x8_from_ints(blocked) / NMTI_SEARCH_TAPS;
     if (!i32x8_bits(mixed))
         return share;
@@ -89,7 +90,8 @@ NMTI_INLINE i32x8 in_view(const nmti_shadow_map *map, int face, vec3x8 p)
 {
     const nmti_view *view = &map->views[face];
     float spread = map->view_count > 1 ? 1 : 0.5f * (float)view->width / view->focal;
-    return (p.z > 0) & (f32x8_max(f32x8_abs(p.x), f32x8_abs(p.y)) <= spread * p.z);
+    return NMTI_GREATER(p.z, 0) &
+           NMTI_LESS_EQUAL(f32x8_max(f32x8_abs(p.x), f32x8_abs(p.y)), spread * p.z);
 }
 
 void NMTI_KERNEL(nmti_filter_shadow)(const nmti_shadow_map *map, nmti_batch *batch)
@@ -100,7 +102,7 @@ void NMTI_KERNEL(nmti_filter_shadow)(const nmti_shadow_map *map, nmti_batch *bat
         f32x8 unshadowed = nmti_batch_scalars(batch, NMTI_PLANE_UNSHADOWED, i);
         vec3x8 from_light = vec3x8_sub(nmti_batch_vectors(batch, NMTI_PLANE_POSITION, i),
                                        vec3x8_splat(map->views[0].eye));
-        i32x8 waiting = unshadowed > 0;
+        i32x8 waiting = NMTI_GREATER(unshadowed, 0);
         for (int face = 0; face < map->view_count; face++) {
             const nmti_view *view = &map->views[face];
             vec3x8 p = view_parts(view, from_light);

@@ -70,8 +70,8 @@ NMTI_INLINE void find_in_row(finder *f, uint32_t width)
         i32x8 different = differences(f, f->seen + x);
         if (f->shadows)
             different |= differences(f, f->shadows + x);
-        uint32_t split = i32x8_bits(different != 0);
-        uint32_t whole = i32x8_bits(i32x8_load(f->seen + x) != 0) & ~split;
+        uint32_t split = i32x8_bits(~NMTI_EQUAL(different, 0));
+        uint32_t whole = i32x8_bits(~NMTI_EQUAL(i32x8_load(f->seen + x), 0)) & ~split;
         for (; whole; whole &= whole - 1) {
             uint32_t column = x + (uint32_t)__builtin_ctz(whole);
             add(f, column, column, (nmti_vec2){0, 0}, 1);

@@ -40,8 +40,9 @@ NMTI_INLINE neighbours neighbours_of(f32x8 place, i32x8 size, nmti_wrap wrap)
     f32x8 whole = f32x8_floor(texels);
     i32x8 first = i32x8_from_floats(whole), second = first + 1, last = size - 1, zero = {0};
     bool repeats = wrap == NMTI_WRAP_REPEAT;
-    return (neighbours){i32x8_select(first < 0, repeats ? last : zero, first),
-                        i32x8_select(second > last, repeats ? zero : last, second), texels - whole};
+    return (neighbours){i32x8_select(NMTI_LESS(first, 0), repeats ? last : zero, first),
+                        i32x8_select(NMTI_GREATER(second, last), repeats ? zero : last, second),
+                        texels - whole};
 }
 
 /* Reads two bytes past the texel, which every image allows. */
@@ -56,10 +57,10 @@ NMTI_INLINE vec3x8 fetch(const level_lanes *lanes, i32x8 column, i32x8 row)
 {
     uint32_t index[NMTI_LANES];
     i32x8_store(index, row * lanes->width + column);
-    i32x8 a = (i32x8)(u64x4){texel_bits(lanes, index, 0), texel_bits(lanes, index, 1),
-                             texel_bits(lanes, index, 4), texel_bits(lanes, index, 5)};
-    i32x8 b = (i32x8)(u64x4){texel_bits(lanes, index, 2), texel_bits(lanes, index, 3),
-                             texel_bits(lanes, index, 6), texel_bits(lanes, index, 7)};
+    i32x8 a = (i32x8)u64x4_of(texel_bits(lanes, index, 0), texel_bits(lanes, index, 1),
+                              texel_bits(lanes, index, 4), texel_bits(lanes, index, 5));
+    i32x8 b = (i32x8)u64x4_of(texel_bits(lanes, index, 2), texel_bits(lanes, index, 3),
+                              texel_bits(lanes, index, 6), texel_bits(lanes, index, 7));
     i32x8 red_green = NMTI_PICK_LANES(a, b, 0, 2, 8, 10, 4, 6, 12, 14);
     i32x8 blue = NMTI_PICK_LANES(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
     return (vec3x8){f32x8_from_ints(red_green & UINT16_MAX),
@@ -102,20 +103,20 @@ NMTI_INLINE filter filter_for(const nmti_mipmap *mipmap, const float *footprint)
     f32x8 breadth = f32x8_abs(ux * vy - uy * vx) / length;
     f32x8 tap = f32x8_clamp(f32x8_max(breadth, length / TAPS), 1, NMT_MAX_SIDE);
     f32x8 step = f32x8_max(1 - MOST_ISOTROPIC_RATIO * tap / length, (f32x8){0}) * 0.5f;
-    i32x8 x_is_longer = along_x > along_y;
+    i32x8 x_is_longer = NMTI_GREATER(along_x, along_y);
     return (filter){f[NMTI_U],
                     f[NMTI_V],
                     step * f32x8_select(x_is_longer, f[NMTI_U_PER_X], f[NMTI_U_PER_Y]),
                     step * f32x8_select(x_is_longer, f[NMTI_V_PER_X], f[NMTI_V_PER_Y]),
                     f32x8_clamp(f32x8_log2(tap), 0, (float)(mipmap->level_count - 1)),
-                    i32x8_bits(step > 0) ? TAPS : 1};
+                    i32x8_bits(NMTI_GREATER(step, 0)) ? TAPS : 1};
 }
 
 NMTI_INLINE vec3x8 sample(const nmti_mipmap *mipmap, filter f)
 {
     i32x8 level = i32x8_from_floats(f.level);
     f32x8 coarser = f.level - f32x8_from_ints(level);
-    int levels = i32x8_bits(coarser > 0) ? 2 : 1;
+    int levels = i32x8_bits(NMTI_GREATER(coarser, 0)) ? 2 : 1;
     vec3x8 sum = vec3x8_splat((nmti_vec3){0, 0, 0});
     for (int i = 0; i < levels; i++) {
         level_lanes lanes =

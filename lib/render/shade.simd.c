@@ -36,7 +36,8 @@ NMTI_INLINE vec3x8 mapped_normal(const nmti_renderer *r, const nmti_object *obje
     }
     if (object->look.space != NMT_SPACE_WORLD)
         v = vec3x8_transform(&object->for_normals, v);
-    return vec3x8_select(vec3x8_dot(stored, stored) > LEAST_SQUARED_LENGTH, v, unmapped);
+    return vec3x8_select(NMTI_GREATER(vec3x8_dot(stored, stored), LEAST_SQUARED_LENGTH), v,
+                         unmapped);
 }
 
 /* Both sides of a surface are drawn, and the back has the opposite normal. */
@@ -89,7 +90,8 @@ NMTI_INLINE f32x8 terminator_limit(vec3x8 to_light, nmti_batch *b, size_t i)
 {
     f32x8 height = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_SMOOTH_NORMAL, i), to_light) -
                    nmti_batch_scalars(b, NMTI_PLANE_HORIZON, i);
-    i32x8 faces_light = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_FACING, i), to_light) > 0;
+    i32x8 faces_light =
+        NMTI_GREATER(vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_FACING, i), to_light), 0);
     return (f32x8)((i32x8)(height * TERMINATOR_SLOPE) & faces_light);
 }
 
@@ -101,8 +103,9 @@ NMTI_INLINE void add_light(const nmti_renderer *r, int number, nmti_batch *b)
         f32x8 lambert = vec3x8_dot(nmti_batch_vectors(b, NMTI_PLANE_SHADING_NORMAL, i), to_light);
         if (shadows_itself(r))
             lambert = f32x8_min(lambert, terminator_limit(to_light, b, i));
-        i32x8 lit = (lambert > 0) & ((i32x8_load(b->shadows + i) & (1 << number)) == 0);
-        lit &= NMTI_LANE_NUMBERS < (int32_t)(b->count - i);
+        i32x8 lit =
+            NMTI_GREATER(lambert, 0) & NMTI_EQUAL(i32x8_load(b->shadows + i) & (1 << number), 0);
+        lit &= NMTI_LESS(NMTI_LANE_NUMBERS, (int32_t)(b->count - i));
         f32x8_store(nmti_batch_at(b, NMTI_PLANE_UNSHADOWED, i), (f32x8)((i32x8)lambert & lit));
     }
     if (r->shadow == NMT_SHADOW_MAP)
@@ -200,9 +203,10 @@ void NMTI_KERNEL(nmti_resolve_row)(const nmti_renderer *renderer, const float *s
         if (has_backdrop)
             v = vec3x8_add(v, vec3x8_scale(vec3x8_splat(NMTI_BACKDROP), 1 - coverage));
         else if (renderer->pass == NMT_PASS_DEPTH)
-            v = vec3x8_select(coverage > 0, resolve_depth(renderer, v, coverage), ZERO);
+            v = vec3x8_select(NMTI_GREATER(coverage, 0), resolve_depth(renderer, v, coverage),
+                              ZERO);
         else if (!nmti_pass_is_colour(renderer->pass))
-            v = vec3x8_select(coverage > 0, resolve_vector(renderer, v), ZERO);
+            v = vec3x8_select(NMTI_GREATER(coverage, 0), resolve_vector(renderer, v), ZERO);
         vec3x8_store(row + x, pitch, v);
     }
 }

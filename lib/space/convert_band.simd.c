@@ -50,8 +50,10 @@ NMTI_INLINE i32x8 holds_no_normal(vec3x8 v)
 {
     f32x8 squared = vec3x8_dot(v, v);
     f32x8 least = f32x8_min(f32x8_abs(v.x), f32x8_min(f32x8_abs(v.y), f32x8_abs(v.z)));
-    return ((least > NMTI_CORNER_LEAST_COMPONENT) & (squared < NMTI_CORNER_MOST_SQUARED_LENGTH)) |
-           ~((squared >= NMTI_ZERO_MOST_SQUARED_LENGTH) & (squared < INFINITY));
+    return (NMTI_GREATER(least, NMTI_CORNER_LEAST_COMPONENT) &
+            NMTI_LESS(squared, NMTI_CORNER_MOST_SQUARED_LENGTH)) |
+           ~(NMTI_GREATER_EQUAL(squared, NMTI_ZERO_MOST_SQUARED_LENGTH) &
+             NMTI_LESS(squared, INFINITY));
 }
 
 NMTI_INLINE vec3x8 convert(const nmti_pass *pass, const piece_setup *b, vec3x8 v, f32x8 w1,
@@ -91,10 +93,11 @@ typedef struct row {
 NMTI_INLINE i32x8 lanes_of(const row *r, nmti_interval columns, int32_t x)
 {
     i32x8 column = x + NMTI_LANE_NUMBERS;
-    i32x8 lanes = (column >= columns.first) & (column < columns.end);
+    i32x8 lanes = NMTI_GREATER_EQUAL(column, columns.first) & NMTI_LESS(column, columns.end);
     if (r->only)
-        lanes &= ((int32_t)(r->only[x / NMTI_WORD_BITS] >> x % NMTI_WORD_BITS) &
-                  (1 << NMTI_LANE_NUMBERS)) != 0;
+        lanes &= ~NMTI_EQUAL((int32_t)(r->only[x / NMTI_WORD_BITS] >> x % NMTI_WORD_BITS) &
+                                 (1 << NMTI_LANE_NUMBERS),
+                             0);
     return lanes;
 }
 
@@ -102,7 +105,7 @@ NMTI_INLINE i32x8 lanes_of(const row *r, nmti_interval columns, int32_t x)
 NMTI_INLINE i32x8 take_if_better(float *best, f32x8 score, i32x8 lanes, nmti_run_kind kind)
 {
     if (kind >= NMTI_RUN_OVERLAP)
-        lanes &= score > f32x8_load(best) + AGREEMENT_NOISE;
+        lanes &= NMTI_GREATER(score, f32x8_load(best) + AGREEMENT_NOISE);
     f32x8_store(best, f32x8_select(lanes, score, f32x8_load(best)));
     return lanes;
 }
@@ -113,8 +116,9 @@ NMTI_INLINE void store_results(const nmti_pass *pass, const result *s, const res
     for (; s < end; s++) {
         vec3x8 unit = nmti_unit_or_flat(s->vectors), old = vec3x8_load(s->out, pitch);
         if (overlapping && s->conflicts)
-            i32x8_store(s->conflicts, i32x8_load(s->conflicts) |
-                                          (s->lanes & (vec3x8_dot(unit, old) < pass->same_cosine)));
+            i32x8_store(s->conflicts,
+                        i32x8_load(s->conflicts) |
+                            (s->lanes & NMTI_LESS(vec3x8_dot(unit, old), pass->same_cosine)));
         else
             vec3x8_store(s->out, pitch, vec3x8_select(s->lanes, unit, old));
     }

@@ -162,7 +162,7 @@ NMTI_INLINE vec3x8 nmti_frames_solve(const nmti_frames *f, vec3x8 v)
     vec3x8 solved = {vec3x8_dot(f->bitangent, n_cross_v), -vec3x8_dot(f->tangent, n_cross_v),
                      vec3x8_dot(t_cross_b, v)};
     i32x8 sign = ((i32x8)determinant & INT32_MIN) | (i32x8)f32x8_splat(1);
-    i32x8 regular = f32x8_abs(determinant) > 1e-10f;
+    i32x8 regular = NMTI_GREATER(f32x8_abs(determinant), 1e-10f);
     return vec3x8_scale(solved, (f32x8)(sign & regular));
 }
 

@@ -81,7 +81,7 @@ NMTI_INLINE vec3x8 vec3x8_transform(const nmti_mat3 *m, vec3x8 v)
 NMTI_INLINE vec3x8 vec3x8_unit_or(vec3x8 v, vec3x8 fallback)
 {
     f32x8 squared = vec3x8_dot(v, v);
-    i32x8 valid = (squared > 1e-30f) & (squared < INFINITY);
+    i32x8 valid = NMTI_GREATER(squared, 1e-30f) & NMTI_LESS(squared, INFINITY);
     vec3x8 unit = vec3x8_scale(v, 1 / f32x8_sqrt(squared));
     return __builtin_expect(i32x8_bits(valid) == 0xff, 1) ? unit
                                                           : vec3x8_select(valid, unit, fallback);

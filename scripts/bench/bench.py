@@ -6,7 +6,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from harness import Case, library_seconds, megabytes, seconds
+from harness import Case, Race, cpu_seconds, library_seconds, megabytes, seconds
+
+MAX_CPU_RATIO = 1.8
 
 
 def all_cases() -> list[Case]:
@@ -20,9 +22,20 @@ def peer_seconds(command: tuple[str | Path, ...], budget: float) -> float:
     return seconds(command, budget)
 
 
+def against_avx2(race: Race) -> tuple[float, str]:
+    """The least CPU time of five alternating runs, and how it compares."""
+    runs = [(cpu_seconds(race.ours, race.cpu), cpu_seconds(race.ours, "avx2")) for _ in range(5)]
+    ours, avx2 = map(min, zip(*runs))
+    over = "" if ours / avx2 <= MAX_CPU_RATIO else f", over {MAX_CPU_RATIO}x"
+    return ours, f"{ours / avx2:.2f}x the CPU time of AVX2{over}"
+
+
 def measure(case: Case, budget: float) -> str:
     race = case.prepare()
     memory = megabytes(race.ours)  # also warms the cache
+    if race.cpu:
+        ours, verdict = against_avx2(race)
+        return f"| {case.name} | {ours * 1000:.1f} | | {memory:.0f} | {verdict} |"
     ours = seconds(race.ours, budget)
     inside = library_seconds(race.ours)
     library = "" if inside is None else f"{inside * 1000:.1f}"

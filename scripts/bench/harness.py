@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ class Peer:
 class Race:
     ours: Command
     peers: list[Peer] = field(default_factory=list)
+    cpu: str = ""  # a CPU target to time against AVX2, in place of peers
 
 
 @dataclass
@@ -68,6 +70,14 @@ def seconds(command: Command, budget: float) -> float:
         run(command)
         times.append(time.perf_counter() - start)
     return sorted(times)[(len(times) - 1) // 2]
+
+
+def cpu_seconds(command: Command, cpu: str) -> float:
+    """User and system time of one run on this CPU target."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(["env", f"NMT_CPU={cpu}", *command])
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def library_seconds(command: Command) -> float | None:

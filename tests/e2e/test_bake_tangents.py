@@ -83,7 +83,7 @@ def test_threads_and_cpu_target_do_not_change_the_bytes():
     single(**{name: values[corners] for name, values in mesh.items()}).save("in.glb")
     results = {run("bake-tangents", "in.glb", "-o", "-", "-j", threads, "--crease", 1, "--optimize",
                    env={"NMT_CPU": cpu}).stdout
-               for threads, cpu in [(1, "baseline"), (2, "avx2"), (7, "avx512")]}
+               for threads, cpu in [(1, "baseline"), (2, "sse4"), (7, "avx2")]}
     assert len(results) == 1
 
 

@@ -207,7 +207,7 @@ def test_the_result_does_not_depend_on_threads_or_the_cpu():
     write_png("map.png", encode(bumps(700, 1100) * 0.97))
     results = {
         run("normalmap-check", "map.png", "--html", "-", "-j", threads, env={"NMT_CPU": cpu}).stdout
-        for threads, cpu in [(1, "baseline"), (3, "avx2"), (8, "avx512")]
+        for threads, cpu in [(1, "baseline"), (3, "sse4"), (8, "avx2")]
     }
     assert len(results) == 1
 

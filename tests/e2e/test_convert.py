@@ -245,7 +245,7 @@ def test_the_bytes_do_not_depend_on_threads_or_cpu():
     results = {
         convert("in.png", "-o-", "--strength", 1.7, "--to-encoding", "oct", "-j", threads,
                 env={**os.environ, "NMT_CPU": cpu}).stdout
-        for threads, cpu in [(1, "baseline"), (2, "avx2"), (7, "avx512")]
+        for threads, cpu in [(1, "baseline"), (2, "sse4"), (7, "avx2")]
     }
     assert len(results) == 1
 

@@ -150,7 +150,7 @@ def test_same_figures_and_bytes_for_any_threads_and_cpu(monkeypatch):
     save("a.png", bumps(900, 500, 1), 8)
     Image.fromarray(encode(bumps(900, 500, 2))).save("b.jpg")
     seen = set()
-    for threads, cpu in [(1, "baseline"), (3, "avx2"), (8, "avx512")]:
+    for threads, cpu in [(1, "baseline"), (3, "sse4"), (8, "avx2")]:
         monkeypatch.setenv("NMT_CPU", cpu)
         done = run(TOOL, "a.png", "b.jpg", "--json", "--find-axes", "-o", "d.exr", "-j", threads)
         seen.add((done.stdout, Path("d.exr").read_bytes()))

@@ -84,7 +84,8 @@ def test_the_bytes_depend_on_neither_threads_nor_cpu_nor_locale(job, inputs):
     _, usual = sweep(job, "none")
     runs, clean = sweep(job, "thread", threads=5)
     assert clean == usual and all(status == 0 and files == usual for status, _, files in runs)
-    assert sweep(job, "none", NMT_CPU="baseline")[1] == usual
+    for cpu in "baseline", "sse4":
+        assert sweep(job, "none", NMT_CPU=cpu)[1] == usual
     if "check" not in job:  # its messages have numbers, which follow a caller's locale
         assert sweep(job, "none", LC_ALL="de_DE", LOCPATH=str(inputs / "locales"))[1] == usual
 

@@ -299,7 +299,7 @@ def test_deband_finds_8_bit_steps_in_deeper_files():
 def test_same_bytes_for_any_threads_and_cpu(options, monkeypatch):
     write_png("h.png", np.tile(np.round(shallow_surface(3)).astype(np.uint8), (2, 2)))
     outputs = set()
-    for threads, cpu in [(1, "baseline"), (3, "avx2"), (8, "avx512")]:
+    for threads, cpu in [(1, "baseline"), (3, "sse4"), (8, "avx2")]:
         monkeypatch.setenv("NMT_CPU", cpu)
         outputs.add(run(TOOL, "h.png", "-o", "-", "--bits", 16, "-j", threads, *options).stdout)
     assert len(outputs) == 1

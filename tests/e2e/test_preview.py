@@ -245,8 +245,9 @@ def test_bytes_depend_on_neither_threads_nor_cpu(shadow):
     options = [CUBE / "tangent.png", "--shape", "sphere", "--shadow", shadow, "--falloff", "0.5",
                "--size", "701x301"]
     preview(*options, "-j", "1", "-o", "a.exr", env={"NMT_CPU": "baseline"})
-    preview(*options, "-j", "5", "-o", "b.exr")
-    assert Path("a.exr").read_bytes() == Path("b.exr").read_bytes()
+    for threads, cpu in [("3", "sse4"), ("5", "avx2")]:
+        preview(*options, "-j", threads, "-o", f"{cpu}.exr", env={"NMT_CPU": cpu})
+        assert Path("a.exr").read_bytes() == Path(f"{cpu}.exr").read_bytes()
 
 
 def test_a_folder_gives_a_png_for_each_map():

@@ -273,7 +273,7 @@ def test_tangent_maps_in_other_encodings_are_padded_alike(hills, encoding):
 
 def test_the_bytes_depend_on_neither_threads_nor_cpu():
     source, outputs = saved(bumps(700, 515)), set()
-    for threads, cpu in (1, "baseline"), (3, "avx2"), (8, "avx512"):
+    for threads, cpu in (1, "baseline"), (3, "sse4"), (8, "avx2"):
         convert(source, "--mesh", MIRRORED / "mesh.glb", "--from", "gl", "--to-basis", "derivative",
                 "-j", threads, "-o", "out.png", env={**os.environ, "NMT_CPU": cpu})
         outputs.add(Path("out.png").read_bytes())

@@ -256,7 +256,7 @@ def test_bytes_do_not_depend_on_threads_or_cpu(options):
     write_png("in.png", encode(bumps(601, 450)))
     outputs = {convert("in.png", "-o", "-", "--ext", "ktx2", "-j", threads, *options.split(),
                        env={**os.environ, "NMT_CPU": cpu}).stdout
-               for threads, cpu in [(1, "baseline"), (3, "avx2"), (8, "avx512")]}
+               for threads, cpu in [(1, "baseline"), (3, "sse4"), (8, "avx2")]}
     assert len(outputs) == 1
 
 
@@ -277,7 +277,7 @@ def test_a_cut_ktx2_is_refused():
     "at, value, words",
     [(8, 0, "signature"), (12, 0, "Basis"), (12, 157, "VkFormat 157"), (20, 30000, "does not fit"),
      (20, 70000, "too large"), (36, 0, "does not fit"), (40, 30, "30 mip levels"), (44, 3, "scheme 3"),
-     (60, 2**31, "header is wrong"), (88, 2**31, "header is false"), (-20, 0, "damaged")],
+     (60, 2**31, "header is wrong"), (88, 2**31, "header is wrong"), (-20, 0, "damaged")],
 )
 def test_a_false_or_foreign_ktx2_is_refused(at, value, words):
     texture_of(bumps(16, 16), to="in.ktx2")

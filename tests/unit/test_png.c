@@ -162,9 +162,12 @@ START_TEST(the_bytes_do_not_depend_on_threads_or_cpu)
     nmti_image image = random_image(8 * 8 + _i);
     nmti_bytes usual = write_ours(&image, false);
     task->job.threads = 1;
-    setenv("NMT_CPU", "baseline", 1);
-    nmti_bytes plain = write_ours(&image, false);
-    ck_assert(usual.size == plain.size && memcmp(usual.data, plain.data, usual.size) == 0);
+    const char *const targets[] = {"baseline", "sse4"};
+    for (size_t i = 0; i < NMTI_COUNT(targets); i++) {
+        setenv("NMT_CPU", targets[i], 1);
+        nmti_bytes other = write_ours(&image, false);
+        ck_assert(usual.size == other.size && memcmp(usual.data, other.data, usual.size) == 0);
+    }
 }
 END_TEST
 

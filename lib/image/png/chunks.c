@@ -1,5 +1,6 @@
 #include "image/png/chunks.h"
 
+#include "base/cpu.h"
 #include "base/endian.h"
 
 #include <isa-l/crc.h>
@@ -40,7 +41,9 @@ bool nmti_png_chunk_is(const nmti_png_chunk *chunk, const char *types)
 
 uint32_t nmti_png_crc(uint32_t crc, const void *data, size_t size)
 {
-    return size ? crc32_gzip_refl(crc, data, size) : crc;
+    crc = size ? crc32_gzip_refl(crc, data, size) : crc;
+    nmti_cpu_leave_avx();
+    return crc;
 }
 
 bool nmti_png_chunk_verify_crc(nmti_task *task, const nmti_png_chunk *chunk, uint32_t crc)

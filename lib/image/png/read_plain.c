@@ -77,6 +77,7 @@ static bool inflate_into(reader *r, uint8_t *out, size_t size)
     z->avail_out = (uint32_t)size;
     for (;;) {
         int result = isal_inflate(z);
+        nmti_cpu_leave_avx();
         if (result == ISAL_INCORRECT_CHECKSUM)
             return corrupt(r, "wrong checksum (Adler-32) of the image data");
         if (result != ISAL_DECOMP_OK)

@@ -98,6 +98,7 @@ static bool deflate_band(void *self, const nmti_band *in, nmti_band *out, void *
     used += w->deflate(in->handoff, size, scratch, data + used);
     band->chunk_size = nmti_png_chunk_seal(band->chunk, "IDAT", used);
     band->adler = isal_adler32(1, in->handoff, size);
+    nmti_cpu_leave_avx();
     return true;
 }
 

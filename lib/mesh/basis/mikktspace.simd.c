@@ -140,11 +140,11 @@ NMTI_INLINE bool is_one_fan(const one_ring *s)
     if (count > NMTI_LANES || kind > NMTI_FACE_MIRRORED)
         return false;
     uint32_t all = (1u << count) - 1;
-    uint32_t alike = i32x8_bits(i32x8_load(ring->kind + s->begin) == (int32_t)kind);
+    uint32_t alike = i32x8_bits(NMTI_EQUAL(i32x8_load(ring->kind + s->begin), (int32_t)kind));
     i32x8 previous = i32x8_load(ring->previous + s->begin);
     uint32_t after[NMTI_LANES + 1], led = 0, forks = all & ~alike;
     for (uint32_t i = 0; i < count; i++) {
-        after[i] = all & i32x8_bits(previous == (int32_t)ring->next[s->begin + i]);
+        after[i] = all & i32x8_bits(NMTI_EQUAL(previous, (int32_t)ring->next[s->begin + i]));
         forks |= after[i] & (led | (after[i] - 1));
         led |= after[i];
     }

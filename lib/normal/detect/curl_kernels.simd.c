@@ -121,8 +121,8 @@ void NMTI_KERNEL(nmti_measure_tiles)(const float *cells, size_t pitch, float noi
         sum_columns(cells + at * NMTI_TILE_SIDE, pitch, noise * noise, run * NMTI_TILE_SIDE, sums);
         f32x8 weight = sum_tiles(sums[WEIGHT]), agreement = sum_tiles(sums[AGREEMENT]);
         f32x8 change = sum_tiles(sums[CHANGE]);
-        i32x8 safe = f32x8_abs(sum_tiles(sums[DIAGONAL])) < MOST_DIAGONAL * change;
-        i32x8 grey = f32x8_abs(sum_tiles(sums[SHARED])) > LEAST_GREY * change;
+        i32x8 safe = NMTI_LESS(f32x8_abs(sum_tiles(sums[DIAGONAL])), MOST_DIAGONAL * change);
+        i32x8 grey = NMTI_GREATER(f32x8_abs(sum_tiles(sums[SHARED])), LEAST_GREY * change);
         for (size_t i = 0; i < run; i++)
             tiles[at + i] = (nmti_curl_tile){weight[i], agreement[i], safe[i], grey[i]};
     }
