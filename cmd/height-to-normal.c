@@ -66,6 +66,7 @@ static const cli_tool tool = {
                                   {0}},
     .default_extension = "png",
     .takes = takes,
+    .judges_images = true,
     .run = derive,
 };
 

@@ -187,6 +187,7 @@ static const cli_tool tool = {
                                   {0}},
     .output = CLI_OUTPUT_NONE,
     .takes = is_image_or_model,
+    .judges_images = true,
     .run = check,
     .finish = finish,
 };

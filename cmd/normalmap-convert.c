@@ -132,6 +132,7 @@ static const cli_tool tool = {
                                   {"Spaces and bases", mesh_options, 0},
                                   {"Spaces and bases", cli_face_options, FIELD(mesh.faces)},
                                   {0}},
+    .judges_images = true,
     .run = convert,
 };
 

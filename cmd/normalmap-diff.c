@@ -130,6 +130,7 @@ static const cli_tool tool = {
     .no_in_place = true,
     .default_extension = "png",
     .operand_count = 2,
+    .judges_images = true,
     .run = compare,
 };
 

@@ -153,6 +153,7 @@ static const cli_tool tool = {
     .no_in_place = true,
     .default_extension = "png",
     .no_input_allowed = true,
+    .judges_images = true,
     .run = preview,
 };
 

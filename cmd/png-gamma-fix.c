@@ -98,6 +98,7 @@ static const cli_tool tool = {
     .groups = (const cli_group[]){{"Colour", options, 0}, {0}},
     .output_for = output_for,
     .takes = takes,
+    .judges_images = true,
     .run = fix,
 };
 

@@ -19,10 +19,11 @@ extern "C" {
 /* What every call shares. */
 #include "nmt/remedy.h"
 
+#include "nmt/normal.h"
+
 #include "nmt/job.h"
 
 #include "nmt/image.h"
-#include "nmt/normal.h"
 
 #include "nmt/analysis.h"
 

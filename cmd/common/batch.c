@@ -67,6 +67,7 @@ static void prepare(cli_batch *batch, cli_item *item, size_t threads)
     const cli_common *common = &batch->command->common;
     nmt_job *job = &item->job;
     job->in_place = common->in_place;
+    job->force = common->force;
     job->dry_run = common->dry_run;
     job->check_kind = item->from_folder;
     job->threads = (int)threads;

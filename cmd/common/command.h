@@ -23,7 +23,7 @@ typedef enum cli_description {
 /* The options that every tool has. */
 typedef struct cli_common {
     const char *output, *extension, *depfile;
-    bool in_place, json, quiet, dry_run, help, version;
+    bool in_place, json, quiet, dry_run, force, help, version;
     int threads;
     cli_description describe;
 } cli_common;

@@ -21,6 +21,12 @@ static const cli_option in_place_options[] = {
     {0},
 };
 
+static const cli_option image_options[] = {
+    {"force", 0, &cli_flag, FIELD(force),
+     .help = "take one named image even if its name, pixels or tag say that it does not fit"},
+    {0},
+};
+
 static const cli_option general_options[] = {
     {"json", 0, &cli_flag, FIELD(json), .help = "print one JSON object for each input"},
     {"jobs", 'j', &cli_int, FIELD(threads), .value = "N", .min = 0, .max = 4096,
@@ -55,6 +61,8 @@ static void gather_entries(cli_command *command)
         add_entries(command, title, output_options, &command->common);
     if (tool->output != CLI_OUTPUT_NONE && !tool->no_in_place)
         add_entries(command, title, in_place_options, &command->common);
+    if (tool->judges_images)
+        add_entries(command, title, image_options, &command->common);
     add_entries(command, title, general_options, &command->common);
 }
 

@@ -49,6 +49,7 @@ typedef struct cli_tool {
     bool no_in_place;              /* the output is never the same sort of thing as the input */
     const char *default_extension; /* of an output that nobody named; NULL keeps the input's */
     bool no_input_allowed;         /* then the tool runs once, with a NULL input */
+    bool judges_images;            /* what it does depends on each image's role */
     int operand_count; /* if not 0: exactly this many files make one item; the first is its input */
 
     /* Whether a file found in a folder is worth opening. NULL takes any image. */

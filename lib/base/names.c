@@ -19,6 +19,9 @@ const char *const nmt_encoding_names[] = {"auto",    "rgb",    "rg",  "ag",
                                           "rgb-z01", "signed", "oct", NULL};
 const char *const nmt_space_names[] = {"tangent", "object", "world", NULL};
 const char *const nmt_kind_names[] = {"other", "tangent", "object", "height", NULL};
+const char *const nmt_role_names[] = {"unknown",  "normal",    "color",  "roughness", "gloss",
+                                      "metal",    "occlusion", "height", "emissive",  "opacity",
+                                      "specular", "packed",    "other",  NULL};
 const char *const nmt_gamma_names[] = {"none", "srgb-encoded", "srgb-decoded", NULL};
 const char *const nmt_tangents_names[] = {"auto",     "stored",     "mikktspace", "lengyel",
                                           "seamless", "derivative", NULL};

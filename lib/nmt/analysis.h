@@ -20,6 +20,7 @@ typedef struct nmt_analysis_opts {
 
 typedef struct nmt_analysis {
     uint32_t width, height;
+    nmt_role role; /* from the job's context, else from the name, else from the pixels */
     nmt_kind kind;
     nmt_encoding encoding;
     nmt_gamma gamma;
@@ -33,12 +34,21 @@ typedef struct nmt_analysis {
     char evidence[512]; /* one line: why, or why not */
 } nmt_analysis;
 
-/* Analyses the image `job->input`. */
+/* Analyses the image `job->input`. If the path holds <UDIM>, that is the first tile which is a
+ * normal map, with the convention of the whole set. */
 nmt_status nmt_analyze(const nmt_job *job, const nmt_analysis_opts *opts, nmt_analysis *analysis,
                        nmt_error *err);
 
 /* The same for texels in memory. `job` may be NULL; its input, if any, is only their name. */
 nmt_status nmt_analyze_view(const nmt_job *job, const nmt_view *view, const nmt_analysis_opts *opts,
                             nmt_analysis *analysis, nmt_error *err);
+
+/* What the last role word in a file's name says, or NMT_ROLE_UNKNOWN. */
+nmt_role nmt_role_of_name(const char *path);
+
+/* Calls `visit` for each texture file that the model `job->input` uses, once for each use. */
+typedef void nmt_texture_fn(void *user, const char *path, const nmt_context *use);
+nmt_status nmt_model_textures(const nmt_job *job, nmt_texture_fn *visit, void *user,
+                              nmt_error *err);
 
 #endif

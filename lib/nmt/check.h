@@ -9,20 +9,24 @@ typedef struct nmt_check_mesh {
 } nmt_check_mesh;
 
 typedef struct nmt_check_opts {
-    const nmt_engine *expect; /* another convention is then an error */
-    const char *layer;        /* the EXR channels to read */
-    nmt_encoding encoding;    /* found from the texels, unless stated */
-    const char *height;       /* the map's height map, as further evidence */
-    nmt_check_mesh mesh;      /* its UV seams are further evidence */
-    const char *length_map;   /* an image to write, of each vector's error in length */
-    bool figures;             /* make the pictures that nmt_check_page() shows */
+    const nmt_engine *expect;   /* another convention is then an error */
+    const char *layer;          /* the EXR channels to read */
+    nmt_encoding encoding;      /* found from the texels, unless stated */
+    const char *height;         /* the map's height map, as further evidence */
+    nmt_check_mesh mesh;        /* its UV seams are further evidence */
+    const char *length_map;     /* an image to write, of each vector's error in length */
+    bool figures;               /* make the pictures that nmt_check_page() shows */
+    const char *const *ignored; /* codes to leave out; NULL, or ends with NULL */
 } nmt_check_opts;
 
 typedef enum nmt_severity {
-    NMT_SEVERITY_WARNING, /* common in published maps, and usable as it is */
+    NMT_SEVERITY_WARNING, /* one can see its effect, at least in some engines */
     NMT_SEVERITY_ERROR,   /* it will render wrongly */
+    NMT_SEVERITY_NOTE,    /* nobody would see its effect */
 } nmt_severity;
 extern const char *const nmt_severity_names[];
+
+extern const char *const nmt_finding_codes[]; /* ends with NULL */
 
 typedef struct nmt_finding {
     const char *code; /* stable, such as "baked-gamma" */
@@ -30,6 +34,8 @@ typedef struct nmt_finding {
     const char *message;
     const char *fix; /* the remedy, as a command for a POSIX shell */
     const nmt_remedy *remedy;
+    double degrees; /* how far it turns the normals; 0 where that is not the measure */
+    bool fixable;   /* otherwise the remedy only shows the fault */
 } nmt_finding;
 
 typedef struct nmt_figure {
@@ -51,7 +57,7 @@ typedef struct nmt_report {
     bool flat;         /* green says nothing, so either convention is right */
     const char *evidence;
 
-    nmt_finding *findings; /* errors first */
+    nmt_finding *findings; /* errors, then warnings, then notes */
     size_t finding_count;
     nmt_figure *figures;
     size_t figure_count;
@@ -61,6 +67,11 @@ typedef struct nmt_report {
     bool is_model;
     struct nmt_report *textures;
     size_t texture_count;
+
+    nmt_role role;
+    /* One command that fixes all that can be fixed. NULL if no error or warning can be. */
+    const char *fix;
+    const nmt_remedy *remedy;
 } nmt_report;
 
 /* Says what the image or model `job->input` is, and what is wrong with it. An image that is no

@@ -20,18 +20,20 @@ typedef struct nmt_mesh_opts {
     nmt_basis from_basis, to_basis;
     nmt_axes object_axes; /* mesh vector = map(image vector). Zero: found when reading. */
     NMT_FACE_FILTER;
-    int padding;        /* texels, or NMT_PADDING_*; 0 selects 16 */
-    bool overlap_first; /* where overlapping faces disagree, take the first */
+    int padding;         /* texels, or NMT_PADDING_*; 0 selects 16 */
+    bool overlap_first;  /* where overlapping faces disagree, take the first */
+    bool has_from_space; /* it was stated, even if it is tangent */
 } nmt_mesh_opts;
 
-/* The steps run in the order of the fields, with `output.axes` after `flip`. */
+/* The steps run in the order of the fields, with `output.axes` after `flip`, and `level` before
+ * `matrix`. */
 typedef struct nmt_convert_opts {
     const char *layer; /* the EXR channels to read */
     nmt_encoding from_encoding;
     bool fix;
     const nmt_engine *from; /* NULL: found from the pixels, tag or name, if a step needs it */
     bool detect_from;       /* look for it even with a mesh, where `gl` is otherwise expected */
-    nmt_convention assume;  /* serves when that finds no answer */
+    nmt_convention assume;  /* used when that finds no answer */
     bool flip[3];           /* x, y, z */
     bool has_matrix;
     float matrix[9]; /* row-major */
@@ -44,6 +46,12 @@ typedef struct nmt_convert_opts {
     uint32_t resize[2]; /* width, height; zero keeps the size */
     bool normalize;
     nmt_output_opts output;
+
+    const char *height; /* the map's height map, as further evidence */
+    bool level;         /* turns the vectors so that their mean points straight out */
+    /* For a model; may be NULL. True for a texture file that has been converted on its own already,
+     * and so is only checked against the model. It gets the job's `user`. */
+    bool (*is_converted)(void *user, const char *path);
 } nmt_convert_opts;
 
 typedef struct nmt_convert_result {

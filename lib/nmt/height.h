@@ -48,6 +48,7 @@ typedef struct nmt_height_opts {
     nmt_kernel kernel;
     nmt_edge edge;
     nmt_output_opts output;
+    bool all; /* among several inputs, take every grey image, whatever its role */
 } nmt_height_opts;
 
 typedef struct nmt_height_result {

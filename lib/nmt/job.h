@@ -71,6 +71,15 @@ typedef struct nmt_thread_pool {
     void *user;
 } nmt_thread_pool;
 
+/* What the files around an image say of it. All zero where nothing is known. */
+typedef struct nmt_context {
+    bool found;              /* in a folder, rather than named by the user */
+    nmt_role role;           /* as a model uses it: see nmt_model_textures() */
+    bool in_gltf;            /* it is a normal texture of a glTF model... */
+    nmt_convention needed;   /* ...which needs this convention; unknown if its uses differ */
+    nmt_convention of_tiles; /* the convention of the UDIM set that it belongs to */
+} nmt_context;
+
 /* Where one call reads and writes. Its outputs appear together and whole, or not at all. */
 typedef struct nmt_job {
     const char *input;     /* "-" is standard input. The format is recognised by content. */
@@ -79,8 +88,8 @@ typedef struct nmt_job {
     bool keep_format;      /* no format was named: keep the input's, where that loses nothing */
     bool in_place;         /* an output may replace the input */
     bool dry_run;          /* do the work, write nothing */
-    bool check_kind;       /* fail with NMT_ERR_KIND on, say, an albedo, even if it could be done */
-    int threads;           /* 0 uses every core. The output's bytes do not depend on it. */
+    bool check_kind; /* one of several inputs: no option makes an albedo pass for a normal map */
+    int threads;     /* 0 uses every core. The output's bytes do not depend on it. */
     nmt_stop *stop;
 
     /* Both may be NULL. They may be called from any of the call's threads, one at a time. */
@@ -92,6 +101,12 @@ typedef struct nmt_job {
     void (*on_remedy)(void *user, const nmt_remedy *remedy);
     const nmt_storage *storage;  /* NULL for the disk */
     const nmt_thread_pool *pool; /* NULL: the call starts threads of its own */
+
+    /* Takes a single input for the kind that the call works on, whatever its name and pixels say.
+     * Also believes a stated convention that the input's tag contradicts. */
+    bool force;
+    nmt_context context;
+    nmt_role *role; /* may be NULL; gets the input's role if that is found, even on a refusal */
 } nmt_job;
 
 /* Writes `job->output` as every output is written: whole, or not at all. */

@@ -35,6 +35,24 @@ typedef enum nmt_kind {
 } nmt_kind;
 extern const char *const nmt_kind_names[];
 
+/* What a texture is for. */
+typedef enum nmt_role {
+    NMT_ROLE_UNKNOWN, /* as an option: not stated. No analysis gives it. */
+    NMT_ROLE_NORMAL,
+    NMT_ROLE_COLOR,
+    NMT_ROLE_ROUGHNESS,
+    NMT_ROLE_GLOSS,
+    NMT_ROLE_METAL,
+    NMT_ROLE_OCCLUSION,
+    NMT_ROLE_HEIGHT,
+    NMT_ROLE_EMISSIVE,
+    NMT_ROLE_OPACITY,
+    NMT_ROLE_SPECULAR,
+    NMT_ROLE_PACKED, /* several maps, one in each channel */
+    NMT_ROLE_OTHER,
+} nmt_role;
+extern const char *const nmt_role_names[];
+
 /* A curve baked into the samples. */
 typedef enum nmt_gamma {
     NMT_GAMMA_NONE,

@@ -24,6 +24,7 @@ extern const char *const nmt_tool_names[];
     X(CODEC, "codec") X(COMPARE, "compare") X(CREASE, "crease") X(DETAIL, "detail") \
     X(DROP_ALPHA, "drop-alpha") X(EMBED, "embed") X(ENCODING, "encoding") X(EXT, "ext") \
     X(EYE, "eye") X(FALLOFF, "falloff") X(FIND_AXES, "find-axes") X(FIX, "fix") X(FLIP, "flip") \
+    X(FORCE, "force") \
     X(FOV, "fov") X(FROM, "from") X(FROM_BASIS, "from-basis") \
     X(FROM_ENCODING, "from-encoding") X(FROM_SPACE, "from-space") X(GAIN, "gain") \
     X(GAMMA, "gamma") X(HEAT, "heat") X(HEIGHT, "height") X(HTML, "html") \

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-const char *const nmt_severity_names[] = {"warning", "error", NULL};
+const char *const nmt_severity_names[] = {"warning", "error", "note", NULL};
 
 bool nmti_report_add_finding(nmti_task *task, nmt_report *report, nmt_finding finding)
 {
