@@ -155,19 +155,6 @@ bool nmti_drawing_sort(nmti_drawing *drawing)
     return true;
 }
 
-bool nmti_drawing_of_scene(nmti_drawing *drawing, const nmti_scene *scene, size_t count)
-{
-    for (size_t triangle = 0; triangle < count; triangle++) {
-        nmti_corners c = nmti_scene_corners(scene, triangle);
-        nmti_clip_point corners[3];
-        for (int i = 0; i < 3; i++)
-            corners[i] = nmti_clip_point_of(&drawing->view, c.at[i], 1);
-        if (!nmti_drawing_add(drawing, corners, (int32_t)triangle))
-            return false;
-    }
-    return nmti_drawing_sort(drawing);
-}
-
 void nmti_drawing_release(nmti_drawing *drawing)
 {
     nmti_free(drawing->task, drawing->triangles);

@@ -56,9 +56,6 @@ bool nmti_drawing_add(nmti_drawing *drawing, const nmti_clip_point corners[3], i
 
 bool nmti_drawing_sort(nmti_drawing *drawing);
 
-/* Adds the scene's first `count` triangles, each tagged with its number, and sorts. */
-bool nmti_drawing_of_scene(nmti_drawing *drawing, const nmti_scene *scene, size_t count);
-
 void nmti_drawing_release(nmti_drawing *drawing);
 
 /* The samples of one strip: rows that are `pitch` apart, with room for a whole vector after each.

@@ -62,7 +62,7 @@ NMTI_INLINE void set_up(const shader *sh, size_t triangle, setup *s)
     if (object->look.colour_map)
         s->colour_uv = between(nmti_colour_map_corners(object, own));
 
-    nmti_corners c = nmti_scene_corners(r->scene, triangle);
+    nmti_corners c = nmti_object_corners(r->scene, object, triangle);
     s->position = between(c);
     nmti_vec3 from_eye = nmti_sub(c.at[0], r->view.eye), area = nmti_corners_area(c);
     s->for_weight1 = for_rays(&r->view, nmti_cross(s->position.to2, from_eye));

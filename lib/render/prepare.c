@@ -1,5 +1,6 @@
 /* All that is worked out once for a picture: camera, lights, mips and shadows. */
 #include "render/renderer.h"
+#include "render/visibility.h"
 
 #define DEFAULT_SAMPLES 8
 #define DEFAULT_AMBIENT 0.08f
@@ -61,7 +62,8 @@ static bool cast_shadow(nmti_renderer *r, const nmti_edges *edges, nmti_light *l
     case NMT_SHADOW_VOLUME:
         return nmti_draw_shadow_volume(&light->stencil, edges, light->position);
     case NMT_SHADOW_PLANAR:
-        return nmti_draw_planar_shadow(&light->stencil, r->scene, light->position);
+        return nmti_drawing_of_scene(&light->stencil, r->scene, r->scene->model_triangles,
+                                     &light->position);
     default:
         return true;
     }
@@ -89,8 +91,9 @@ static void expect_texels(const nmti_renderer *r, const nmti_object *object,
 {
     const nmti_vec3 *c = projected->corners;
     double scale = r->view.focal * NMTI_MAX(c[0].z, NMTI_MAX(c[1].z, c[2].z));
-    double face_on = scale * scale *
-                     nmti_length(nmti_corners_area(nmti_scene_corners(r->scene, projected->tag)));
+    double face_on =
+        scale * scale *
+        nmti_length(nmti_corners_area(nmti_object_corners(r->scene, object, projected->tag)));
     double seen = flat_area((nmti_corners){{c[0], c[1], c[2]}});
     size_t triangle = (size_t)projected->tag - object->first_triangle;
     const nmti_look *look = &object->look;
@@ -140,7 +143,7 @@ nmti_renderer *nmti_renderer_prepare(nmti_task *task, nmti_scene *scene,
     if (opts->lighting.shadow != NMT_SHADOW_NO_GROUND)
         nmti_scene_add_ground(scene, nmti_view_ground_normal(&r->view, &r->camera), r->view.eye);
     nmti_drawing_begin(&r->drawing, task, &r->view, &r->sampling);
-    bool ok = nmti_drawing_of_scene(&r->drawing, scene, scene->triangle_count) &&
+    bool ok = nmti_drawing_of_scene(&r->drawing, scene, scene->triangle_count, NULL) &&
               build_mipmaps(r) && set_lights(r, &opts->lighting, framing) && cast_shadows(r);
     return ok ? r : NULL;
 }

@@ -3,6 +3,10 @@
 #include <float.h>
 #include <string.h>
 
+/* Past this, vertices are placed each time that they are needed, so that instances cost no memory.
+ */
+#define MOST_KEPT_VERTICES (1u << 22)
+
 #define GROUND_VERTICES 4
 #define GROUND_TRIANGLES 2
 #define GROUND_REACH 64.0f
@@ -40,6 +44,11 @@ static nmti_vec3 in_scene_space(const nmti_scene *scene, world_point p)
     return (nmti_vec3){(float)((p.at[0] - scene->centre[0]) * k),
                        (float)((p.at[1] - scene->centre[1]) * k),
                        (float)((p.at[2] - scene->centre[2]) * k)};
+}
+
+nmti_vec3 nmti_place_vertex(const nmti_scene *scene, const nmti_object *object, size_t vertex)
+{
+    return in_scene_space(scene, place(&object->surface, vertex));
 }
 
 nmti_vec3 nmti_scene_point(const nmti_scene *scene, const float world[3])
@@ -97,25 +106,24 @@ static bool number_objects(nmti_task *task, nmti_scene *scene)
     return true;
 }
 
-static void copy_indices(nmti_scene *scene, const nmti_object *object)
+static void mark_used(const nmti_scene *scene, const nmti_object *object)
 {
-    uint32_t *indices = scene->indices + 3 * object->first_triangle;
-    for (size_t i = 0; i < 3 * object->surface.geometry.triangle_count; i++)
-        indices[i] = (uint32_t)object->first_vertex + object->surface.geometry.indices[i];
+    const nmti_geometry *geometry = &object->surface.geometry;
+    for (size_t i = 0; i < 3 * geometry->triangle_count; i++) {
+        size_t vertex = object->first_vertex + geometry->indices[i];
+        scene->used[vertex / 8] |= 1 << vertex % 8;
+    }
 }
 
-/* Sets the centre and radius from the box around the vertices that are `used`. */
-static void bound(nmti_scene *scene, const bool *used)
+/* Sets the centre and radius from the box around the model. */
+static void bound(nmti_scene *scene)
 {
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (size_t i = 0; i < scene->object_count; i++) {
-        const nmti_object *object = &scene->objects[i];
-        for (size_t vertex = 0; vertex < object->new_vertices; vertex++) {
-            world_point p = place(&object->surface, vertex);
-            for (int axis = 0; axis < 3 && used[object->first_vertex + vertex]; axis++) {
-                low[axis] = NMTI_MIN(low[axis], p.at[axis]);
-                high[axis] = NMTI_MAX(high[axis], p.at[axis]);
-            }
+    for (nmti_vertex_cursor at = {0}; nmti_next_vertex(scene, &at);) {
+        world_point p = place(&at.object->surface, at.vertex);
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = NMTI_MIN(low[axis], p.at[axis]);
+            high[axis] = NMTI_MAX(high[axis], p.at[axis]);
         }
     }
     for (int axis = 0; axis < 3; axis++) {
@@ -124,43 +132,32 @@ static void bound(nmti_scene *scene, const bool *used)
     }
 }
 
-/* An unused vertex joins a used one, so that it stretches no bounds. */
-static void place_vertices(nmti_scene *scene, const bool *used)
+static bool keep_points(nmti_task *task, nmti_scene *scene)
 {
-    for (size_t i = 0; i < scene->object_count; i++) {
-        const nmti_object *object = &scene->objects[i];
-        for (size_t vertex = 0; vertex < object->new_vertices; vertex++)
-            if (used[object->first_vertex + vertex])
-                scene->positions[object->first_vertex + vertex] =
-                    in_scene_space(scene, place(&object->surface, vertex));
-    }
-    for (size_t vertex = 0; vertex < scene->model_vertices; vertex++)
-        if (!used[vertex])
-            scene->positions[vertex] = scene->positions[scene->indices[0]];
+    nmti_vec3 *points = nmti_alloc(task, scene->model_vertices, sizeof *points);
+    if (!points)
+        return false;
+    for (nmti_vertex_cursor at = {0}; nmti_next_vertex(scene, &at);)
+        points[at.object->first_vertex + at.vertex] =
+            nmti_place_vertex(scene, at.object, at.vertex);
+    for (size_t i = 0; i < scene->object_count; i++)
+        scene->objects[i].points = points + scene->objects[i].first_vertex;
+    return true;
 }
 
 bool nmti_scene_normalize(nmti_task *task, nmti_scene *scene)
 {
-    if (!number_objects(task, scene))
-        return false;
-    size_t vertices = scene->model_vertices, triangles = scene->model_triangles;
-    scene->positions = nmti_alloc(task, vertices + GROUND_VERTICES, sizeof *scene->positions);
-    scene->indices = nmti_alloc(task, triangles + GROUND_TRIANGLES, 3 * sizeof *scene->indices);
-    bool *used = nmti_zalloc(task, vertices, sizeof *used);
-    if (!scene->positions || !scene->indices || !used)
+    if (!number_objects(task, scene) ||
+        !(scene->used = nmti_zalloc(task, scene->model_vertices / 8 + 1, 1)))
         return false;
     for (size_t i = 0; i < scene->object_count; i++) {
-        copy_indices(scene, &scene->objects[i]);
+        mark_used(scene, &scene->objects[i]);
         set_matrices(&scene->objects[i]);
     }
-    for (size_t i = 0; i < 3 * triangles; i++)
-        used[scene->indices[i]] = true;
-    bound(scene, used);
+    bound(scene);
     if (!(scene->radius > 0 && scene->radius < INFINITY))
         return nmti_fail(task, NMT_ERR_INPUT, "the model has no triangles of any size to draw");
-    place_vertices(scene, used);
-    nmti_free(task, used);
-    return true;
+    return scene->model_vertices > MOST_KEPT_VERTICES || keep_points(task, scene);
 }
 
 /* It faces +Z, and `to_world` turns that to `up`. */
@@ -184,8 +181,8 @@ static nmti_surface ground_surface(nmti_vec3 up)
 void nmti_scene_add_ground(nmti_scene *scene, nmti_vec3 up, nmti_vec3 eye)
 {
     float lowest = INFINITY;
-    for (size_t vertex = 0; vertex < scene->model_vertices; vertex++)
-        lowest = NMTI_MIN(lowest, nmti_dot(scene->positions[vertex], up));
+    for (nmti_vertex_cursor at = {0}; nmti_next_vertex(scene, &at);)
+        lowest = fminf(lowest, nmti_dot(nmti_object_point(scene, at.object, at.vertex), up));
     scene->up = up;
     scene->ground_level = lowest - GROUND_GAP;
     if (nmti_dot(eye, up) <= scene->ground_level)
@@ -195,14 +192,13 @@ void nmti_scene_add_ground(nmti_scene *scene, nmti_vec3 up, nmti_vec3 eye)
     *ground = (nmti_object){.surface = ground_surface(up),
                             .look.colour = GROUND_COLOUR,
                             .first_vertex = scene->model_vertices,
-                            .first_triangle = scene->model_triangles};
+                            .first_triangle = scene->model_triangles,
+                            .points = scene->ground_points};
     for (size_t i = 0; i < GROUND_VERTICES; i++) {
         nmti_vec3 corner = nmti_scale(ground->surface.geometry.positions[i], GROUND_REACH);
         corner.z = scene->ground_level;
-        scene->positions[ground->first_vertex + i] =
-            nmti_mat3_apply(ground->surface.to_world.linear, corner);
+        scene->ground_points[i] = nmti_mat3_apply(ground->surface.to_world.linear, corner);
     }
-    copy_indices(scene, ground);
     set_matrices(ground);
     scene->triangle_count += GROUND_TRIANGLES;
 }

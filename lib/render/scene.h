@@ -27,6 +27,8 @@ typedef struct nmti_object {
     size_t first_vertex, first_triangle;
     size_t new_vertices; /* 0 if it shares those of the object before */
     nmti_mat3 for_tangents, for_normals;
+    const nmti_vec3
+        *points; /* its vertices in scene space; NULL if the scene has too many to keep */
 } nmti_object;
 
 typedef struct nmti_scene {
@@ -36,8 +38,8 @@ typedef struct nmti_scene {
 
     /* Set by nmti_scene_normalize(). The ground's object and triangles, if any, follow the model's.
      */
-    nmti_vec3 *positions;
-    uint32_t *indices;
+    uint8_t *used; /* a bit for each of the model's vertices: some triangle has it */
+    nmti_vec3 ground_points[4];
     size_t model_vertices, model_triangles, triangle_count;
     double centre[3], radius; /* of that sphere, in the world */
     nmti_vec3 up;             /* the ground's normal */
@@ -60,6 +62,35 @@ void nmti_scene_add_ground(nmti_scene *scene, nmti_vec3 up, nmti_vec3 eye);
 nmti_vec3 nmti_scene_point(const nmti_scene *scene, const float world[3]);
 void nmti_world_point(const nmti_scene *scene, nmti_vec3 p, float world[3]);
 
+/* A vertex in scene space, worked out anew. */
+nmti_vec3 nmti_place_vertex(const nmti_scene *scene, const nmti_object *object, size_t vertex);
+
+static inline nmti_vec3 nmti_object_point(const nmti_scene *scene, const nmti_object *object,
+                                          size_t vertex)
+{
+    return object->points ? object->points[vertex] : nmti_place_vertex(scene, object, vertex);
+}
+
+/* Steps through the vertices of the model's triangles. It starts zeroed. */
+typedef struct nmti_vertex_cursor {
+    const nmti_object *object;
+    size_t vertex; /* within the object */
+    size_t next;   /* within the model */
+} nmti_vertex_cursor;
+
+static inline bool nmti_next_vertex(const nmti_scene *scene, nmti_vertex_cursor *at)
+{
+    while (at->next < scene->model_vertices && !(scene->used[at->next / 8] >> at->next % 8 & 1))
+        at->next++;
+    if (at->next == scene->model_vertices)
+        return false;
+    at->object = at->object ? at->object : scene->objects;
+    while (at->next >= at->object->first_vertex + at->object->new_vertices)
+        at->object++;
+    at->vertex = at->next++ - at->object->first_vertex;
+    return true;
+}
+
 /* The object that has a triangle: `object`, or a later one. */
 static inline const nmti_object *nmti_object_from(const nmti_object *object, size_t triangle)
 {
@@ -68,11 +99,15 @@ static inline const nmti_object *nmti_object_from(const nmti_object *object, siz
     return object;
 }
 
-static inline nmti_corners nmti_scene_corners(const nmti_scene *scene, size_t triangle)
+/* `triangle` is counted from the scene's first. */
+static inline nmti_corners nmti_object_corners(const nmti_scene *scene, const nmti_object *object,
+                                               size_t triangle)
 {
-    const uint32_t *index = scene->indices + 3 * triangle;
-    const nmti_vec3 *p = scene->positions;
-    return (nmti_corners){{p[index[0]], p[index[1]], p[index[2]]}};
+    const uint32_t *index =
+        object->surface.geometry.indices + 3 * (triangle - object->first_triangle);
+    return (nmti_corners){{nmti_object_point(scene, object, index[0]),
+                           nmti_object_point(scene, object, index[1]),
+                           nmti_object_point(scene, object, index[2])}};
 }
 
 static inline nmti_corners nmti_uv_corners(const nmti_vec2 *uvs, const uint32_t index[3])

@@ -29,17 +29,15 @@ NMTI_DECLARE_KERNEL(nmti_filter_shadow);
 
 /* The sides of the model's triangles, grouped by the places that they join. */
 typedef struct nmti_edges {
-    const nmti_scene *scene;
-    uint32_t *place_of; /* for each vertex: vertices at one position have one place */
-    size_t place_count;
-    nmti_bins sides; /* by their lower place. A side has the number of its first corner. */
+    size_t triangle_count, place_count;
+    nmti_vec3 *points; /* of each place; vertices at one position have one place */
+    uint32_t *places;  /* of each corner */
+    nmti_bins sides;   /* by their lower place. A side has the number of its first corner. */
 } nmti_edges;
 
 bool nmti_edges_find(nmti_task *task, const nmti_scene *scene, nmti_edges *edges);
 
-/* Both add to a drawing for nmti_draw_counts(), and sort it. The first draws the boundary of the
- * space in shadow; the second, the model's shadow on the ground. */
+/* Adds the boundary of the space in shadow to a drawing for nmti_draw_counts(), and sorts it. */
 bool nmti_draw_shadow_volume(nmti_drawing *drawing, const nmti_edges *edges, nmti_vec3 light);
-bool nmti_draw_planar_shadow(nmti_drawing *drawing, const nmti_scene *scene, nmti_vec3 light);
 
 #endif

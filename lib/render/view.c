@@ -34,7 +34,8 @@ static nmti_vec3 sum_areas(const nmti_scene *scene, const nmti_object *object, d
     const nmti_surface *surface = &object->surface;
     double x = 0, y = 0, z = 0;
     for (size_t i = 0; i < surface->geometry.triangle_count; i++) {
-        nmti_vec3 area = nmti_corners_area(nmti_scene_corners(scene, object->first_triangle + i));
+        nmti_vec3 area =
+            nmti_corners_area(nmti_object_corners(scene, object, object->first_triangle + i));
         nmti_vec3 normal = nmti_mat3_apply(
             object->for_normals, surface->geometry.normals[surface->geometry.indices[3 * i]]);
         float side = copysignf(1, nmti_dot(area, normal));
@@ -66,8 +67,9 @@ static void fit_to_model(nmti_view *view, const nmti_scene *scene, float fill, b
     float upward = fill * (float)view->height / (2 * view->focal);
     float right = -INFINITY, left = -INFINITY, top = -INFINITY, bottom = -INFINITY;
     float front = -INFINITY;
-    for (size_t i = 0; i < scene->model_vertices; i++) {
-        nmti_vec3 p = nmti_view_parts(view, nmti_sub(scene->positions[i], *target));
+    for (nmti_vertex_cursor at = {0}; nmti_next_vertex(scene, &at);) {
+        nmti_vec3 p = nmti_view_parts(
+            view, nmti_sub(nmti_object_point(scene, at.object, at.vertex), *target));
         right = NMTI_MAX(right, p.x / across - p.z);
         left = NMTI_MAX(left, -p.x / across - p.z);
         top = NMTI_MAX(top, p.y / upward - p.z);

@@ -1,4 +1,4 @@
-/* Shadows that are drawn from the camera, and counted at each sample.
+/* Shadow volumes, which are drawn from the camera and counted at each sample.
  *
  * A volume is counted behind what is seen (Everitt and Kilgard, "Practical and Robust Stenciled
  * Shadow Volumes", 2002), so the camera may be inside it. Each triangle is turned to face the light
@@ -12,29 +12,46 @@ static size_t next_corner(size_t corner)
     return corner % 3 == 2 ? corner - 2 : corner + 1;
 }
 
-static uint32_t place_at(const nmti_edges *edges, size_t corner)
+static bool find_places(nmti_task *task, const nmti_scene *scene, nmti_edges *edges)
 {
-    return edges->place_of[edges->scene->indices[corner]];
+    nmti_vec3 *points = edges->points = nmti_zalloc(task, scene->model_vertices, sizeof *points);
+    edges->places = nmti_alloc(task, scene->model_triangles, 3 * sizeof *edges->places);
+    if (!points || !edges->places)
+        return false;
+    for (nmti_vertex_cursor at = {0}; nmti_next_vertex(scene, &at);)
+        points[at.object->first_vertex + at.vertex] =
+            nmti_object_point(scene, at.object, at.vertex);
+    nmti_welded welded;
+    if (!nmti_weld_keys(task, (const void *)points, 3, scene->model_vertices, &welded))
+        return false;
+    edges->place_count = welded.vertex_count;
+    for (size_t place = 0; place < welded.vertex_count; place++)
+        points[place] = points[welded.first_use[place]]; /* which is never an earlier one */
+    size_t corner = 0;
+    for (const nmti_object *o = scene->objects; corner < 3 * scene->model_triangles; o++)
+        for (size_t i = 0; i < 3 * o->surface.geometry.triangle_count; i++)
+            edges->places[corner++] =
+                welded.vertex_of[o->first_vertex + o->surface.geometry.indices[i]];
+    nmti_free(task, welded.vertex_of);
+    nmti_free(task, welded.first_use);
+    return true;
 }
 
 bool nmti_edges_find(nmti_task *task, const nmti_scene *scene, nmti_edges *edges)
 {
     size_t corners = 3 * scene->model_triangles;
     nmti_interval *lower = nmti_alloc(task, corners, sizeof *lower);
-    nmti_welded welded;
-    if (!lower ||
-        !nmti_weld_keys(task, (const void *)scene->positions, 3, scene->model_vertices, &welded))
+    *edges = (nmti_edges){.triangle_count = scene->model_triangles};
+    if (!lower || !find_places(task, scene, edges))
         return false;
-    *edges = (nmti_edges){scene, welded.vertex_of, welded.vertex_count, {0}};
     for (size_t corner = 0; corner < corners; corner++) {
-        uint32_t from = place_at(edges, corner), to = place_at(edges, next_corner(corner));
+        uint32_t from = edges->places[corner], to = edges->places[next_corner(corner)];
         lower[corner] = (nmti_interval){(int32_t)NMTI_MIN(from, to),
                                         (int32_t)NMTI_MIN(from, to) + (from != to)};
     }
     if (!nmti_bins_build(task, lower, corners, (uint32_t)edges->place_count, 1, &edges->sides))
         return false;
     nmti_free(task, lower);
-    nmti_free(task, welded.first_use);
     return true;
 }
 
@@ -53,15 +70,16 @@ typedef struct ray {
 
 static ray ray_through(const volume *v, size_t corner)
 {
-    const nmti_scene *scene = v->edges->scene;
-    nmti_vec3 p = scene->positions[scene->indices[corner]];
+    nmti_vec3 p = v->edges->points[v->edges->places[corner]];
     return (ray){nmti_clip_point_of(&v->drawing->view, p, 1),
                  nmti_clip_point_of(&v->drawing->view, nmti_sub(p, v->light), 0)};
 }
 
 static bool add_caps(const volume *v, size_t triangle)
 {
-    nmti_corners corners = nmti_scene_corners(v->edges->scene, triangle);
+    const nmti_vec3 *points = v->edges->points;
+    const uint32_t *place = v->edges->places + 3 * triangle;
+    nmti_corners corners = {{points[place[0]], points[place[1]], points[place[2]]}};
     float lit = nmti_dot(nmti_corners_area(corners), nmti_sub(v->light, corners.at[0]));
     int facing = lit > 0 ? 1 : -1;
     v->facing[triangle] = (int8_t)facing;
@@ -81,9 +99,9 @@ static bool add_wall(const volume *v, size_t side, int32_t count)
 /* The place at the other end of a side, and whether the side runs there (1) or from there (-1). */
 static uint32_t far_place(const nmti_edges *edges, size_t side, uint32_t place, int *direction)
 {
-    uint32_t from = place_at(edges, side);
+    uint32_t from = edges->places[side];
     *direction = from == place ? 1 : -1;
-    return from == place ? place_at(edges, next_corner(side)) : from;
+    return from == place ? edges->places[next_corner(side)] : from;
 }
 
 static bool add_walls(const volume *v, uint32_t place)
@@ -106,7 +124,7 @@ static bool add_walls(const volume *v, uint32_t place)
 bool nmti_draw_shadow_volume(nmti_drawing *drawing, const nmti_edges *edges, nmti_vec3 light)
 {
     nmti_task *task = drawing->task;
-    size_t triangles = edges->scene->model_triangles;
+    size_t triangles = edges->triangle_count;
     volume v = {drawing, edges, light, nmti_alloc(task, triangles, sizeof *v.facing),
                 nmti_zalloc(task, edges->place_count, sizeof *v.walls)};
     if (!v.facing || !v.walls)
@@ -119,23 +137,5 @@ bool nmti_draw_shadow_volume(nmti_drawing *drawing, const nmti_edges *edges, nmt
             return false;
     nmti_free(task, v.facing);
     nmti_free(task, v.walls);
-    return nmti_drawing_sort(drawing);
-}
-
-/* Blinn, "Me and My (Fake) Shadow" (1988). Clipping removes what is higher than the light. */
-bool nmti_draw_planar_shadow(nmti_drawing *drawing, const nmti_scene *scene, nmti_vec3 light)
-{
-    float light_height = nmti_dot(light, scene->up) - scene->ground_level;
-    for (size_t triangle = 0; light_height > 0 && triangle < scene->model_triangles; triangle++) {
-        nmti_corners c = nmti_scene_corners(scene, triangle);
-        nmti_clip_point corners[3];
-        for (int i = 0; i < 3; i++) {
-            float rise = (nmti_dot(c.at[i], scene->up) - scene->ground_level) / light_height;
-            corners[i] = nmti_clip_point_of(&drawing->view,
-                                            nmti_sub(c.at[i], nmti_scale(light, rise)), 1 - rise);
-        }
-        if (!nmti_drawing_add(drawing, corners, 1))
-            return false;
-    }
     return nmti_drawing_sort(drawing);
 }
