@@ -31,21 +31,14 @@ const char *const nmt_codec_names[] = {"auto", "bc5", "bc5s", "bc3", "raw", NULL
 
 /* docs/engines.md gives the source for each row. */
 const nmt_engine nmt_engines[] = {
-    {"gl", NMT_GL, NMT_FRAME_AUTO},
-    {"dx", NMT_DX, NMT_FRAME_AUTO},
-    {"gltf", NMT_GL, NMT_FRAME_AUTO},
-    {"blender", NMT_GL, NMT_FRAME_PIXEL},
-    {"unity", NMT_GL, NMT_FRAME_PIXEL},
-    {"godot", NMT_GL, NMT_FRAME_VERTEX},
-    {"threejs", NMT_GL, NMT_FRAME_NORMALIZED},
-    {"bevy", NMT_GL, NMT_FRAME_PIXEL},
-    {"filament", NMT_GL, NMT_FRAME_PIXEL},
-    {"maya", NMT_GL, NMT_FRAME_AUTO},
-    {"unreal", NMT_DX, NMT_FRAME_AUTO},
-    {"source", NMT_DX, NMT_FRAME_AUTO},
-    {"cryengine", NMT_DX, NMT_FRAME_AUTO},
-    {"3dsmax", NMT_DX, NMT_FRAME_AUTO},
-    {0},
+    {"gl", NMT_GL, NMT_FRAME_AUTO},      {"dx", NMT_DX, NMT_FRAME_AUTO},
+    {"gltf", NMT_GL, NMT_FRAME_AUTO},    {"blender", NMT_GL, NMT_FRAME_PIXEL},
+    {"unity", NMT_GL, NMT_FRAME_PIXEL},  {"unity-builtin", NMT_GL, NMT_FRAME_VERTEX},
+    {"godot", NMT_GL, NMT_FRAME_VERTEX}, {"threejs", NMT_GL, NMT_FRAME_NORMALIZED},
+    {"bevy", NMT_GL, NMT_FRAME_PIXEL},   {"filament", NMT_GL, NMT_FRAME_PIXEL},
+    {"maya", NMT_GL, NMT_FRAME_AUTO},    {"unreal", NMT_DX, NMT_FRAME_AUTO},
+    {"source", NMT_DX, NMT_FRAME_AUTO},  {"cryengine", NMT_DX, NMT_FRAME_AUTO},
+    {"3dsmax", NMT_DX, NMT_FRAME_AUTO},  {0},
 };
 
 const nmt_engine *nmt_engine_find(const char *name)

@@ -56,7 +56,7 @@ def test_all_48_axis_maps():
 
 @pytest.mark.parametrize(
     "names, convention",
-    [("gl OpenGL gltf blender unity godot threejs bevy filament maya", "gl"),
+    [("gl OpenGL gltf blender unity unity-builtin godot threejs bevy filament maya", "gl"),
      ("dx DirectX Unreal source cryengine 3dsmax", "dx")],
 )
 def test_an_engine_stands_for_its_convention(names, convention):

@@ -94,7 +94,7 @@ def test_a_retargeted_map_shades_as_the_original(hills):
         assert angles(shaded(frames[new], ours), shaded(frames[old], detail))[sure].max() < 0.02, (old, new)
 
 
-@pytest.mark.parametrize("engine, frame", [("godot", "vertex"), ("threejs", "normalized"),
+@pytest.mark.parametrize("engine, frame", [("godot", "vertex"), ("unity-builtin", "vertex"), ("threejs", "normalized"),
                                            ("unity", "pixel"), ("unreal", "pixel")])
 def test_an_engine_names_a_frame_and_a_convention(hills, engine, frame):
     texels, detail = Texels(hills, 64), bumps(64, 64)
