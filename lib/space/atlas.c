@@ -98,10 +98,13 @@ static bool draw_wrapped(nmti_atlas_builder *b, nmti_tile home)
     nmti_atlas *atlas = b->atlas;
     const nmti_mask *covered = &atlas->covered;
     size_t first = atlas->pieces.count;
-    if (!nmti_mask_alloc(b->task, covered->width, covered->height, &b->inside))
-        return false;
-    memcpy(b->inside.words, covered->words, covered->stride * covered->height * sizeof(uint64_t));
-    b->most_overlap_texels = MOST_WRAPPED_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)atlas->covered.width;
+    if (!atlas->tiled) {
+        if (!nmti_mask_alloc(b->task, covered->width, covered->height, &b->inside))
+            return false;
+        memcpy(b->inside.words, covered->words,
+               covered->stride * covered->height * sizeof(uint64_t));
+        b->most_overlap_texels = MOST_WRAPPED_LAYERS * NMTI_ATLAS_ROWS * (uint64_t)covered->width;
+    }
     return nmti_pieces_add_wrapped(b->task, &atlas->pieces, home) &&
            for_each_band(b, first, NMTI_CHOOSE(nmti_cover_centres));
 }
@@ -115,8 +118,8 @@ static bool draw_thin(nmti_atlas_builder *b)
            for_each_band(b, 0, NMTI_CHOOSE(nmti_cover_isolated));
 }
 
-bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t count, uint32_t width,
-                      uint32_t height, int udim, nmti_atlas *atlas)
+static bool build(nmti_task *task, const nmti_surface *surfaces, size_t count, uint32_t width,
+                  uint32_t height, int udim, bool may_tile, nmti_atlas *atlas)
 {
     *atlas = (nmti_atlas){.pieces = {.surfaces = surfaces,
                                      .surface_count = count,
@@ -130,6 +133,10 @@ bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t coun
         !nmti_pieces_inside(task, &atlas->pieces, tile))
         return false;
 
+    if (may_tile && !udim && atlas->pieces.any_far_out &&
+        !nmti_islands_span_tiles(task, surfaces, count, &atlas->tiled))
+        return false;
+
     nmti_atlas_builder b = {.task = task,
                             .atlas = atlas,
                             .most_overlap_runs = MOST_OVERLAP_RUNS / atlas->band_count,
@@ -138,11 +145,23 @@ bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t coun
                                 MOST_OVERLAP_TEXELS / atlas->band_count)};
     bool wraps = !udim && atlas->pieces.any_outside;
     bool ok = for_each_band(&b, 0, NMTI_CHOOSE(nmti_cover_centres)) &&
-              (add_up(atlas) || !wraps || draw_wrapped(&b, tile)) &&
+              ((add_up(atlas) && !atlas->tiled) || !wraps || draw_wrapped(&b, tile)) &&
               (add_up(atlas) || draw_thin(&b));
     add_up(atlas);
     nmti_bins_release(task, &b.bins);
     nmti_free(task, b.inside.words);
     nmti_free(task, b.isolated.words);
     return ok;
+}
+
+bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t count, uint32_t width,
+                      uint32_t height, int udim, nmti_atlas *atlas)
+{
+    return build(task, surfaces, count, width, height, udim, false, atlas);
+}
+
+bool nmti_atlas_build_tiled(nmti_task *task, const nmti_surface *surfaces, size_t count,
+                            uint32_t width, uint32_t height, int udim, nmti_atlas *atlas)
+{
+    return build(task, surfaces, count, width, height, udim, true, atlas);
 }

@@ -17,7 +17,8 @@
              NMTI_ADD(OVERLAP, "first"))
 
 /* Each covered texel is in one run of the first two kinds, and then in one overlap run for each
- * later face on it. A face that wraps into the tile never overlaps one inside: it gives way. */
+ * later face on it. Unless the atlas is `tiled`, a face that wraps into the tile gives way to those
+ * inside. */
 typedef enum nmti_run_kind {
     NMTI_RUN_FIRST,           /* the first face on these texels' centres */
     NMTI_RUN_CONSERVATIVE,    /* one texel that a thin face touches, though not at its centre */
@@ -47,11 +48,16 @@ typedef struct nmti_atlas {
     nmti_mask covered;
     uint64_t covered_texels, overlap_texels;
     bool overlap_truncated;
+    bool tiled; /* faces that wrap into the tile count as inside it */
 } nmti_atlas;
 
 /* Every surface must have UVs, and outlast the atlas. With `udim` 0, the map repeats. */
 bool nmti_atlas_build(nmti_task *task, const nmti_surface *surfaces, size_t count, uint32_t width,
                       uint32_t height, int udim, nmti_atlas *atlas);
+
+/* The same, but the atlas is `tiled` if some UV island spans several tiles. */
+bool nmti_atlas_build_tiled(nmti_task *task, const nmti_surface *surfaces, size_t count,
+                            uint32_t width, uint32_t height, int udim, nmti_atlas *atlas);
 
 static inline nmti_interval nmti_band_rows(const nmti_atlas *atlas, size_t band)
 {

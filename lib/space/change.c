@@ -80,16 +80,24 @@ static bool check_atlas(const changer *c, const nmti_atlas *atlas, nmti_overlap 
                        "too many faces lie on the same texels to compare them all");
 }
 
-static nmti_atlas *lay_out(const changer *c, nmti_surfaces surfaces, nmti_overlap *overlap)
+/* Into tangent space, each texel takes the face that was baked. Otherwise no face is the right one,
+ * and the repeats of a tiling map must agree like any other faces that overlap. */
+static bool must_fit_every_face(const nmti_change *change)
+{
+    nmt_space from = change->from.space, to = change->to.space;
+    return !change->overlap_first &&
+           (from == NMT_SPACE_TANGENT || (to == NMT_SPACE_WORLD && from != to));
+}
+
+static nmti_atlas *lay_out(const changer *c, nmti_surfaces surfaces, bool may_tile,
+                           nmti_overlap *overlap)
 {
     nmti_layout layout = c->map->stream.layout;
     nmti_atlas *atlas = NMTI_NEW(c->task, nmti_atlas);
-    return atlas &&
-                   nmti_atlas_build(c->task, surfaces.items, surfaces.count, layout.width,
-                                    layout.height, c->change->udim, atlas) &&
-                   check_atlas(c, atlas, overlap)
-               ? atlas
-               : NULL;
+    bool built = atlas && (may_tile ? nmti_atlas_build_tiled : nmti_atlas_build)(
+                              c->task, surfaces.items, surfaces.count, layout.width, layout.height,
+                              c->change->udim, atlas);
+    return built && check_atlas(c, atlas, overlap) ? atlas : NULL;
 }
 
 /* Object and world vectors are `read` on their way from the input, and `written` on their way out.
@@ -244,7 +252,7 @@ static bool plan_from_tangent(changer *c, const nmti_atlas *atlas)
     if (!plan_pass(c, atlas, &change->from, NMTI_AXES_IDENTITY, &change->to, pass))
         return false;
     count_conflicts(c, pass->to.surfaces ? SAME_DEGREES_BETWEEN_BASES : SAME_DEGREES, pass);
-    if (atlas->pieces.any_far_out && !change->udim)
+    if (atlas->pieces.any_far_out && !change->udim && !atlas->tiled)
         nmti_note(c->task, "some faces reach outside the map and wrap into it; where they meet "
                            "faces inside, the result fits those inside");
     return true;
@@ -315,7 +323,7 @@ static bool plan_between_meshes(changer *c, const nmti_atlas *from, nmti_overlap
             "faces overlap on %.0f%% of the covered texels, and the result is made for the "
             "first of them",
             100 * overlap.any);
-    const nmti_atlas *to = lay_out(c, change->to.surfaces, &overlap);
+    const nmti_atlas *to = lay_out(c, change->to.surfaces, false, &overlap);
     return to && check_same_layout(c->task, from, to) &&
            survey_meshes(c, from, to, false, &surveys[0]) &&
            survey_meshes(c, from, to, true, &surveys[1]) &&
@@ -336,7 +344,8 @@ bool nmti_map_change_space(nmti_map *map, const nmti_change *change, nmt_axes *a
                   .blank = to_tangent ? NMTI_FLAT : change->background,
                   .padding = change->padding}};
     nmti_overlap overlap;
-    const nmti_atlas *atlas = lay_out(&c, change->from.surfaces, &overlap);
+    const nmti_atlas *atlas =
+        lay_out(&c, change->from.surfaces, must_fit_every_face(change), &overlap);
     bool planned = atlas && (change->other_mesh ? plan_between_meshes(&c, atlas, overlap)
                              : from_tangent     ? plan_from_tangent(&c, atlas)
                                                 : plan_from_object(&c, atlas, axes_read));

@@ -11,7 +11,7 @@ typedef struct converter {
     nmti_convert_band_fn *convert;
     size_t pitch;
     float *border_scratch[NMT_MAX_THREADS];
-    atomic_uint_fast64_t conflicting;
+    uint64_t conflicting; /* texels, in the bands so far */
 } converter;
 
 static uint64_t run_passes(const converter *p, size_t band, const nmti_canvas *canvas)
@@ -122,31 +122,38 @@ static void finish_row(const converter *p, nmti_vectors row, void *scratch)
 
 static bool convert_stream_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
-    (void)out;
     converter *p = self;
     const nmti_pass *passes = p->plan.passes;
+    uint64_t conflicting = 0;
     for (uint32_t row = 0; row < in->rows; row += NMTI_ATLAS_ROWS) {
         size_t band = (in->y + row) / NMTI_ATLAS_ROWS;
         nmti_canvas canvas = {(float *)nmti_band_row(in, row), p->pitch, in->stride / sizeof(float),
                               passes[1].atlas ? p->covered : NULL, scratch};
-        p->conflicting += run_passes(p, band, &canvas);
+        conflicting += run_passes(p, band, &canvas);
         nmti_interval rows = nmti_band_rows(passes[0].atlas, band);
         for (int32_t y = rows.first; y < rows.end; y++)
             finish_row(p, row_of(p, &canvas, y), scratch);
     }
+    out->handoff = memcpy(scratch, &conflicting, sizeof conflicting);
     return true;
 }
 
-static bool check_conflicts(void *self)
+/* Refuses as soon as the limit is passed. Bands come in order, so the figure does not depend on the
+ * threads. */
+static bool check_conflicts(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
+    (void)out, (void)scratch;
     converter *p = self;
+    p->conflicting += *(const uint64_t *)in->handoff;
+    bool is_last = in->y + in->rows == (uint32_t)p->covered->height;
     double share = (double)p->conflicting / (double)p->plan.passes[0].atlas->covered_texels;
     return share <= NMTI_OVERLAP_TOLERANCE ||
            nmti_refuse(
                p->task, NMT_ERR_UNDECIDED, NMTI_OVERLAP_REMEDY,
-               "faces overlap in UV space and disagree on %.1f%% of the covered texels, so no "
+               "faces overlap in UV space%s and disagree on %.1f%%%s of the covered texels, so no "
                "one map fits them all",
-               100 * share);
+               p->plan.passes[0].atlas->tiled ? ", as the map repeats," : "", 100 * share,
+               is_last ? "" : " or more");
 }
 
 bool nmti_map_add_conversion(nmti_map *map, const nmti_conversion *plan)
@@ -170,8 +177,9 @@ bool nmti_map_add_conversion(nmti_map *map, const nmti_conversion *plan)
     nmti_stream_align(&map->stream, NMTI_ATLAS_ROWS);
     size_t scratch_size =
         NMTI_MAX(nmti_canvas_scratch_size(p->pitch), nmti_padding_scratch_size(layout.width));
-    return nmti_stream_add(&map->stream, (nmti_step){.run = convert_stream_band,
-                                                     .finish = check_conflicts,
-                                                     .self = p,
-                                                     .scratch_size = scratch_size});
+    bool checked = atlas->overlap_texels && plan->passes[0].overlap_rule == NMTI_FIRST_WINS_CHECKED;
+    nmti_step converting = {.run = convert_stream_band, .self = p, .scratch_size = scratch_size};
+    nmti_step checking = {.run = check_conflicts, .self = p, .ordered = true};
+    return nmti_stream_add(&map->stream, converting) &&
+           (!checked || nmti_stream_add(&map->stream, checking));
 }

@@ -1,6 +1,7 @@
 #include "space/pieces.h"
 
 #include "base/threads.h"
+#include "mesh/basis/weld.h"
 
 /* In UV units: how far a face may cross a tile's border by mistake. */
 #define BORDER_TOLERANCE 0.01f
@@ -65,6 +66,83 @@ bool nmti_tile_is_used(const nmti_surface *surfaces, size_t count, nmti_tile til
     return false;
 }
 
+static nmti_tile tile_at_centre(uv_box box)
+{
+    return (nmti_tile){(int32_t)floorf(box.centre.x), (int32_t)floorf(box.centre.y)};
+}
+
+/* The UV bounds of an island, kept at its root vertex. */
+typedef struct island {
+    uint32_t parent; /* plus 1; 0 at a root */
+    uv_box box;
+} island;
+
+static uint32_t root_of(island *islands, uint32_t vertex)
+{
+    for (uint32_t next; islands[vertex].parent; vertex = next) {
+        next = islands[vertex].parent - 1;
+        if (islands[next].parent)
+            islands[vertex].parent = islands[next].parent;
+    }
+    return vertex;
+}
+
+static uv_box joined(uv_box a, uv_box b)
+{
+    if (!b.has_area)
+        return a;
+    a.low = (nmti_vec2){NMTI_MIN(a.low.x, b.low.x), NMTI_MIN(a.low.y, b.low.y)};
+    a.high = (nmti_vec2){NMTI_MAX(a.high.x, b.high.x), NMTI_MAX(a.high.y, b.high.y)};
+    a.centre = (nmti_vec2){(a.low.x + a.high.x) / 2, (a.low.y + a.high.y) / 2};
+    return a;
+}
+
+static bool spans_tiles(const nmti_surface *s, const uint32_t *welded, island *islands)
+{
+    for (size_t i = 0; i < s->geometry.triangle_count; i++) {
+        const uint32_t *corner = s->geometry.indices + 3 * i;
+        uv_box box = box_of(s, i);
+        if (!box.has_area)
+            continue;
+        uint32_t root = root_of(islands, welded[corner[0]]);
+        for (int c = 0; c < 3; c++) {
+            uint32_t other = root_of(islands, welded[corner[c]]);
+            box = joined(box, islands[other].box);
+            if (other != root)
+                islands[other].parent = root + 1;
+        }
+        islands[root].box = box;
+        if (!can_be_placed(box) || reaches_out_of(box, tile_at_centre(box), BORDER_TOLERANCE))
+            return true;
+    }
+    return false;
+}
+
+bool nmti_islands_span_tiles(nmti_task *task, const nmti_surface *surfaces, size_t count,
+                             bool *span)
+{
+    uint64_t mark = nmti_mark(task);
+    const uint32_t *welded = NULL;
+    island *islands = NULL;
+    *span = false;
+    for (size_t i = 0; i < count && !*span; i++) {
+        nmti_geometry g = surfaces[i].geometry;
+        /* The primitives of a mesh often share their vertices. */
+        if (i == 0 || g.positions != surfaces[i - 1].geometry.positions ||
+            g.uvs != surfaces[i - 1].geometry.uvs) {
+            nmti_release(task, mark);
+            g.normals = NULL;
+            welded = nmti_weld(task, &g);
+            islands = nmti_zalloc(task, g.vertex_count, sizeof *islands);
+        }
+        if (!welded || !islands)
+            return false;
+        *span = spans_tiles(&surfaces[i], welded, islands);
+    }
+    nmti_release(task, mark);
+    return true;
+}
+
 nmti_tile nmti_home_tile(const nmti_surface *surfaces, size_t count)
 {
     if (nmti_tile_is_used(surfaces, count, (nmti_tile){0, 0}))
@@ -73,7 +151,7 @@ nmti_tile nmti_home_tile(const nmti_surface *surfaces, size_t count)
         for (size_t i = 0; i < s->geometry.triangle_count; i++) {
             uv_box box = box_of(s, i);
             if (can_be_placed(box))
-                return (nmti_tile){(int32_t)floorf(box.centre.x), (int32_t)floorf(box.centre.y)};
+                return tile_at_centre(box);
         }
     return (nmti_tile){0, 0};
 }

@@ -38,6 +38,11 @@ static inline nmti_tile nmti_tile_of_udim(int udim)
 /* True if a triangle with area reaches well into the tile. */
 bool nmti_tile_is_used(const nmti_surface *surfaces, size_t count, nmti_tile tile);
 
+/* Whether some UV island spans several tiles, as under a tiling texture. An island that was moved
+ * whole to another tile, to keep it out of a bake, does not. */
+bool nmti_islands_span_tiles(nmti_task *task, const nmti_surface *surfaces, size_t count,
+                             bool *span);
+
 /* The tile that a plain map stands for: 0..1, unless every face lies elsewhere. */
 nmti_tile nmti_home_tile(const nmti_surface *surfaces, size_t count);
 

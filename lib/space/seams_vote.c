@@ -56,6 +56,7 @@ typedef struct prober {
 
 /* One triangle's view of a seam. */
 typedef struct seam_edge {
+    const nmti_surface *surface;
     nmti_face face;
     uint32_t from, to; /* corners, 0 to 2 */
     nmti_vec2 start, run, inset;
@@ -74,7 +75,8 @@ static bool set_up_edge(const prober *p, const nmti_surface *s, struct nmti_seam
 {
     size_t triangle = side.from / 3;
     const uint32_t *corners = s->geometry.indices + 3 * triangle;
-    *b = (seam_edge){.face = nmti_face_of(s, triangle, NMT_FRAME_PIXEL),
+    *b = (seam_edge){.surface = s,
+                     .face = nmti_face_of(s, triangle, NMT_FRAME_PIXEL),
                      .from = side.from % 3,
                      .to = side.to % 3,
                      .start = s->geometry.uvs[s->geometry.indices[side.from]]};
@@ -118,6 +120,17 @@ static bool read_at_seam(const prober *p, nmti_vec2 at, nmti_vec2 inward, nmti_v
     return nmti_holds_normal(here) && nmti_holds_normal(beside) && nmti_holds_normal(below);
 }
 
+/* Takes a UV coordinate into 0..1 as the sampler does; `direction` is -1 where that mirrors the
+ * map. False beyond a clamped edge, where only the edge's texels are smeared. */
+static bool wrap_into_map(nmti_wrap wrap, float *place, float *direction)
+{
+    float tile = floorf(*place);
+    *place -= tile;
+    *direction = wrap == NMTI_WRAP_MIRROR && fmodf(tile, 2) != 0 ? -1 : 1;
+    *place = *direction < 0 ? 1 - *place : *place;
+    return wrap != NMTI_WRAP_CLAMP || tile == 0;
+}
+
 /* False if the map has nothing there. */
 static bool take_probe(const prober *p, const seam_edge *b, float along, probe *found)
 {
@@ -126,17 +139,22 @@ static bool take_probe(const prober *p, const seam_edge *b, float along, probe *
     nmti_tile tile = nmti_tile_of_udim(p->udim);
     if (!isfinite(u + v) || (p->udim && (floorf(u) != (float)tile.u || floorf(v) != (float)tile.v)))
         return false;
-    float right = u - floorf(u), down = 1 - (v - floorf(v));
+    nmti_vec2 way;
+    if (!wrap_into_map(p->udim ? NMTI_WRAP_REPEAT : b->surface->wrap_u, &u, &way.x) ||
+        !wrap_into_map(p->udim ? NMTI_WRAP_REPEAT : b->surface->wrap_v, &v, &way.y))
+        return false;
+    float right = u, down = 1 - v;
     nmti_vec3 t;
     if (!read_at_seam(p, (nmti_vec2){right * p->size.x, down * p->size.y},
-                      (nmti_vec2){b->inset.x * p->size.x, -b->inset.y * p->size.y}, &t))
+                      (nmti_vec2){way.x * b->inset.x * p->size.x, -way.y * b->inset.y * p->size.y},
+                      &t))
         return false;
     float weights[3] = {0};
     weights[b->from] = 1 - along;
     weights[b->to] = along;
     nmti_frames frames = nmti_frames_at(&b->face, f32x8_splat(weights[1]), f32x8_splat(weights[2]));
-    vec3x8 readings = {t.x * b->right * (f32x8){1, -1, 1, -1}, t.y * b->up * (f32x8){1, 1, -1, -1},
-                       f32x8_splat(t.z)};
+    vec3x8 readings = {t.x * way.x * b->right * (f32x8){1, -1, 1, -1},
+                       t.y * way.y * b->up * (f32x8){1, 1, -1, -1}, f32x8_splat(t.z)};
     *found = (probe){&p->regions[step_at(down, GRID)][step_at(right, GRID)], t,
                      nmti_unit_or(vec3x8_lane(frames.normal, 0), NMTI_FLAT),
                      nmti_from_tangent_space(&frames, readings)};

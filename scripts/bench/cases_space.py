@@ -113,5 +113,5 @@ CASES = [
     Case("space: tangent to object, 1024, 2M triangles",
          lambda: Race(convert(normal_png(1024), glb(8, 125), TO_OBJECT))),
     Case("space: tangent to object, 4096, UVs tiled 1,000 times",
-         lambda: Race(convert(normal_png(4096), glb(8, 20, 1000), TO_OBJECT))),
+         lambda: Race(convert(normal_png(4096), glb(8, 20, 1000), [*TO_OBJECT, "--overlap", "first"]))),
 ]

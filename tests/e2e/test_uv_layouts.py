@@ -4,6 +4,7 @@ import gltf
 import numpy as np
 import pytest
 from images import angles, bumps, encode, read_png, read_vectors, unit, write_png
+from mapped_models import flipped
 from rendering import floats
 from spaces import Texels, eroded, joined, mesh_of
 from tools import FIXTURES, convert, refused
@@ -257,3 +258,42 @@ def test_the_preview_wraps_a_named_map_as_the_models_own(mode):
     mesh = sampled(patch(-1, -1, 2, 2), wrapS=mode, wrapT=mode).save("mesh.glb")
     options = ["--mesh", mesh, "--from", "gl", "--show", "normal", "--size", "64x64"]
     assert np.array_equal(floats("in.png", *options), floats(*options))
+
+
+@pytest.mark.parametrize("welded", [True, False])
+@pytest.mark.parametrize("cells", [1, 6, 7, 360])
+@pytest.mark.parametrize("low", [0, -1, 5])
+def test_a_map_that_tiles_a_curved_surface_has_no_object_map(low, cells, welded):
+    def tiled(bump):
+        mesh = gltf.grid(cells, 1, bump=bump)
+        mesh["TEXCOORD_0"] = mesh["TEXCOORD_0"] * [3, 1] + [low, 0]
+        corners = mesh["indices"].ravel()
+        return mesh if welded else {name: mesh[name][corners] for name in mesh if name != "indices"}
+
+    assert is_all(normals_of(tiled(0)), FLAT)
+    normals_of(tiled(0.3), "--overlap", "first")
+    refused(TOOL, "in.png", "--mesh", "mesh.glb", *TO_OBJECT, "-o", "no.png", saying="as the map repeats")
+    convert("out.png", "--mesh", "mesh.glb", "--from-space", "object", "--object-axes", "x,y,z", "-o", "back.png")
+
+
+def test_a_stack_is_refused_before_the_whole_map_is_converted():
+    gltf.single(**joined(patch(0, 0, 1, 1, RIGHT), patch(0, 0, 1, 1, UP))).save("mesh.glb")
+    flat_map(size=512)
+    messages = {refused(TOOL, "in.png", "--mesh", "mesh.glb", *TO_OBJECT, "-j", threads, "-o", "no.png",
+                        saying="% or more") for threads in (1, 4)}
+    assert len(messages) == 1 and "100" not in messages.pop()
+
+
+@pytest.mark.parametrize("convention", ["gl", "dx"])
+@pytest.mark.parametrize("axis, key", enumerate(["wrapS", "wrapT"]))
+def test_seams_are_read_as_the_sampler_wraps(axis, key, convention):
+    """The cube's UVs are mirrored into the next tile, so only a mirroring sampler finds its bake."""
+    model = gltf.read(FIXTURES / "smooth_cube" / "mesh_tangents.glb")
+    mesh = mesh_of(model)
+    mesh["TEXCOORD_0"][:, axis] = 2 - mesh["TEXCOORD_0"][:, axis]
+    baked = read_png(FIXTURES / "smooth_cube" / "tangent.png")
+    write_png("in.png", baked if convention == "gl" else flipped(baked))
+    notes = {mode: convert("in.png", "--mesh", sampled(mesh, **{key: mode}).save("mesh.glb"), "--from", "auto",
+                           "--assume", "gl", "-o", "out.png").stderr for mode in (MIRRORED_REPEAT, CLAMP_TO_EDGE)}
+    assert f"seams with green {'up' if convention == 'gl' else 'down'}" in notes[MIRRORED_REPEAT]
+    assert "seams" not in notes[CLAMP_TO_EDGE]
