@@ -23,8 +23,8 @@ bool nmti_inflate_strip(nmti_bytes strip, uint8_t *to, size_t size)
     z.avail_out = (uint32_t)size;
     int result = isal_inflate(&z);
     nmti_cpu_leave_avx();
-    return result == ISAL_DECOMP_OK && z.block_state == ISAL_BLOCK_FINISH &&
-           z.total_out == size && z.avail_out == 0;
+    return result == ISAL_DECOMP_OK && z.block_state == ISAL_BLOCK_FINISH && z.total_out == size &&
+           z.avail_out == 0;
 }
 
 typedef struct writer {

@@ -25,7 +25,7 @@ def peer_seconds(command: tuple[str | Path, ...], budget: float) -> float:
 def against_avx2(race: Race) -> tuple[float, str]:
     """The least CPU time of five alternating runs, and how it compares."""
     runs = [(cpu_seconds(race.ours, race.cpu), cpu_seconds(race.ours, "avx2")) for _ in range(5)]
-    ours, avx2 = map(min, zip(*runs))
+    ours, avx2 = min(run[0] for run in runs), min(run[1] for run in runs)
     over = "" if ours / avx2 <= MAX_CPU_RATIO else f", over {MAX_CPU_RATIO}x"
     return ours, f"{ours / avx2:.2f}x the CPU time of AVX2{over}"
 

@@ -17,7 +17,8 @@ NMTI_INLINE u8x32 nmti_predict_paeth(u8x32 a, u8x32 b, u8x32 c)
 {
     u8x32 rising = (u8x32)u8x32_equal(u8x32_max(b, c), b);
     u8x32 high = b ^ ~rising, low = c ^ ~rising, d = high - low;
-    u8x32 first_c = u8x32_sub_saturated(u8x32_sub_saturated(low, d), u8x32_sub_saturated(d, u8x32_splat(1)));
+    u8x32 first_c =
+        u8x32_sub_saturated(u8x32_sub_saturated(low, d), u8x32_sub_saturated(d, u8x32_splat(1)));
     u8x32 first_b = u8x32_sub_saturated(low, d - u8x32_mean(d, u8x32_splat(0)));
 
     /* Only signed bytes can be compared in one instruction. */
