@@ -22,7 +22,15 @@ MODULES := libpng zlib libisal libdeflate libjpeg libtiff-4 libwebp libwebpdemux
 # Not expanded until a recipe runs, by when a missing package has been named or installed.
 MODULE_CFLAGS = $(eval MODULE_CFLAGS := \
     $$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(MODULES) assimp)))$(MODULE_CFLAGS)
-OTHER_LIBS := -lmeshoptimizer -lstdc++ -lm -ldl -pthread
+# Draco is optional: DRACO= leaves it out. Its archive is preferred, so that no start pays to load it.
+ifeq ($(origin DRACO),undefined)
+DRACO := $(shell $(PKG_CONFIG) --exists draco 2>/dev/null && echo 1)
+endif
+DRACO_LIBS = $(if $(DRACO),$(shell $(PKG_CONFIG) --libs-only-L draco) \
+    $(if $(wildcard $(shell $(CC) -print-file-name=libdraco.a)),-l:libdraco.a,-ldraco))
+$(BUILD)/obj/lib/mesh/gltf/draco%o tidy/lib/mesh/gltf/draco%: MODULE_DEFINES = \
+    $(if $(DRACO),-DNMTI_HAVE_DRACO $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags draco)))
+OTHER_LIBS = $(DRACO_LIBS) -lmeshoptimizer -lstdc++ -lm -ldl -pthread
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(MODULES)) $(OTHER_LIBS)
 # Assimp is not linked, but loaded by this name when a file needs it.
 ASSIMP_SONAME = $(shell objdump -p "$$($(PKG_CONFIG) --variable=libdir assimp)/libassimp.so" | \
@@ -70,6 +78,11 @@ all: $(TOOLS) $(STATIC_LIB) $(SHARED_LIB)
 
 packages-present:
 	@PKG_CONFIG='$(PKG_CONFIG)' CC='$(CC)' CXX='$(CXX)' scripts/check-packages
+
+# Recompiles the decoder once Draco has been installed or removed.
+$(BUILD)/obj/lib/mesh/gltf/draco.o $(BUILD)/obj/lib/mesh/gltf/draco_shim.o: $(BUILD)/obj/draco$(DRACO).stamp
+$(BUILD)/obj/draco$(DRACO).stamp: $(if $(wildcard $(BUILD)/obj/draco$(DRACO).stamp),,packages-present)
+	@mkdir -p $(@D) && rm -f $(@D)/draco*.stamp && touch $@
 
 $(BUILD)/obj/%.o: %.c Makefile | packages-present
 	@mkdir -p $(@D)

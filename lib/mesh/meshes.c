@@ -3,9 +3,10 @@
 #include "mesh/basis/basis.h"
 #include "mesh/gltf/edit.h"
 #include "mesh/gltf/primitive.h"
-#include "mesh/texture.h"
 
 #include <stdlib.h>
+
+static const char *const normal_slots[] = {"normalTexture", "clearcoatNormalTexture"};
 
 const char *nmti_mesh_label(nmti_model *model, size_t mesh)
 {
@@ -41,18 +42,60 @@ bool nmti_mesh_material(const nmti_model *model, size_t mesh, size_t primitive, 
     return user;
 }
 
+nmti_texture_use nmti_mesh_normal_texture(const nmti_model *model, size_t mesh, size_t primitive)
+{
+    nmti_texture_use texture;
+    int material;
+    nmti_material_texture(model, -1, normal_slots[0], &texture);
+    for (size_t n = 0; nmti_mesh_material(model, mesh, primitive, n, &material); n++)
+        for (size_t s = 0; s < NMTI_COUNT(normal_slots); s++)
+            if (nmti_material_texture(model, material, normal_slots[s], &texture))
+                return texture;
+    return texture;
+}
+
+/* The lengths of the axes have no effect on tangents. */
+static bool same_direction(nmti_vec2 a, nmti_vec2 b)
+{
+    return a.x * b.x + a.y * b.y > 0.9999f * hypotf(a.x, a.y) * hypotf(b.x, b.y);
+}
+
+static bool needs_same_tangents(void *self, const nmti_texture_use *texture)
+{
+    const nmti_texture_use *first = self;
+    nmti_uv_transform a = nmti_tangent_transform(first->transform),
+                      b = nmti_tangent_transform(texture->transform);
+    /* The rows of a transform are the gradients of the new u and v. */
+    return !texture->is_normal_map || (texture->uv_set == first->uv_set &&
+                                       same_direction((nmti_vec2){a.u_axis.x, a.v_axis.x},
+                                                      (nmti_vec2){b.u_axis.x, b.v_axis.x}) &&
+                                       same_direction((nmti_vec2){a.u_axis.y, a.v_axis.y},
+                                                      (nmti_vec2){b.u_axis.y, b.v_axis.y}));
+}
+
+bool nmti_mesh_normal_textures_agree(const nmti_model *model, size_t mesh, size_t primitive)
+{
+    nmti_texture_use first = nmti_mesh_normal_texture(model, mesh, primitive);
+    int material;
+    for (size_t n = 0; nmti_mesh_material(model, mesh, primitive, n, &material); n++)
+        if (!nmti_material_textures(model, material, needs_same_tangents, &first))
+            return false;
+    return true;
+}
+
+nmti_uv_transform nmti_tangent_transform(nmti_uv_transform transform)
+{
+    nmti_vec2 u = transform.u_axis, v = transform.v_axis;
+    if (!isnormal(u.x * v.y - u.y * v.x) || (u.y == 0 && v.x == 0 && u.x > 0 && v.y > 0))
+        return NMTI_UV_IDENTITY;
+    /* Scaled down so that finite UVs stay finite. */
+    float size = fabsf(u.x) + fabsf(u.y) + fabsf(v.x) + fabsf(v.y);
+    return (nmti_uv_transform){{u.x / size, u.y / size}, {v.x / size, v.y / size}, {0, 0}};
+}
+
 int nmti_primitive_material(const json_t *primitive)
 {
     return (int)nmti_gltf_number(primitive, "material", -1);
-}
-
-int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive)
-{
-    int material = nmti_primitive_material(primitive);
-    nmti_texture_use texture;
-    if (!nmti_material_texture(model, material, "normalTexture", &texture))
-        nmti_material_texture(model, material, "clearcoatNormalTexture", &texture);
-    return texture.uv_set;
 }
 
 size_t nmti_primitive_vertex_count(const nmti_model *model, const json_t *primitive)
@@ -127,12 +170,14 @@ static char *describe_geometry(const nmti_model *model, size_t mesh)
     bool ok = true;
     for (size_t p = 0; p < json_array_size(primitives); p++) {
         const json_t *at = json_array_get(primitives, p);
+        nmti_texture_use texture = nmti_mesh_normal_texture(model, mesh, p);
+        nmti_uv_transform t = nmti_tangent_transform(texture.transform);
         ok &= json_array_append_new(
                   description,
-                  json_pack("[OO?O?O?O?i]", json_object_get(at, "attributes"),
+                  json_pack("[OO?O?O?O?iffff]", json_object_get(at, "attributes"),
                             json_object_get(at, "targets"), json_object_get(at, "indices"),
                             json_object_get(at, "mode"), json_object_get(at, "extensions"),
-                            nmti_primitive_uv_set(model, at))) == 0;
+                            texture.uv_set, t.u_axis.x, t.u_axis.y, t.v_axis.x, t.v_axis.y)) == 0;
     }
     char *text = ok ? json_dumps(description, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
     json_decref(description);

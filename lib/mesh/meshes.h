@@ -2,7 +2,7 @@
 #ifndef NMTI_MESH_MESHES_H
 #define NMTI_MESH_MESHES_H
 
-#include "mesh/model.h"
+#include "mesh/texture.h"
 
 /* For messages: mesh "name", or mesh 3. */
 const char *nmti_mesh_label(nmti_model *model, size_t mesh);
@@ -16,6 +16,17 @@ bool nmti_model_has_attribute(const nmti_model *model, const char *name);
  * `*material` is -1 where there is none. False once `nth` is past the last. */
 bool nmti_mesh_material(const nmti_model *model, size_t mesh, size_t primitive, size_t nth,
                         int *material);
+
+/* The texture that a primitive's tangents are for: the first normal texture, or that of a
+ * clearcoat, among its materials. Without one, it has no `json` and default values. */
+nmti_texture_use nmti_mesh_normal_texture(const nmti_model *model, size_t mesh, size_t primitive);
+
+/* False if the primitive has another normal texture, which needs different tangents. */
+bool nmti_mesh_normal_textures_agree(const nmti_model *model, size_t mesh, size_t primitive);
+
+/* The part of a texture's transform that changes tangents: the identity, unless it rotates or
+ * mirrors. */
+nmti_uv_transform nmti_tangent_transform(nmti_uv_transform transform);
 
 /* For each mesh, the first one that differs from it only in its materials; often itself. */
 size_t *nmti_model_find_duplicate_meshes(nmti_model *model);

@@ -20,6 +20,14 @@ typedef struct nmti_faces {
     const uint32_t *smoothing_groups;
 } nmti_faces;
 
+/* Which images in other files nmti_model_write() embeds. */
+typedef enum nmti_embedding {
+    NMTI_EMBED_NONE,
+    /* When a .glb file is written to another folder: those that are not under that folder. */
+    NMTI_EMBED_OUTSIDE,
+    NMTI_EMBED_ALL,
+} nmti_embedding;
+
 typedef struct nmti_model {
     nmti_task *task;
     const char *path;
@@ -31,7 +39,7 @@ typedef struct nmti_model {
     nmti_faces *faces; /* of an imported model: by mesh, then primitive */
     size_t faces_count;
 
-    bool embed_images; /* asks nmti_model_write() to embed those that are in other files */
+    nmti_embedding embedding;
 
     /* Kept by lib/mesh/gltf; an importer leaves them zero. */
     nmti_bytes file;

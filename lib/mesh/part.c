@@ -160,7 +160,9 @@ static bool continues(const nmti_model *model, const nmti_part *last, const nmti
 {
     return !model->imported &&
            last->first_primitive + last->primitive_count == next->first_primitive &&
-           last->uv_set == next->uv_set && same_member(last->json, next->json, "attributes") &&
+           last->uv_set == next->uv_set &&
+           nmti_uv_transform_equal(last->tangent_transform, next->tangent_transform) &&
+           same_member(last->json, next->json, "attributes") &&
            same_member(last->json, next->json, "targets");
 }
 
@@ -171,8 +173,10 @@ bool nmti_mesh_parts(nmti_model *model, size_t mesh, int uv_set, nmti_parts *par
     size_t count = 0;
     for (size_t p = 0; items && p < json_array_size(primitives); p++) {
         nmti_part part = {mesh, p, 1, json_array_get(primitives, p), .uv_set = uv_set};
+        nmti_texture_use texture = nmti_mesh_normal_texture(model, mesh, p);
         if (uv_set == NMTI_TEXTURE_UV_SET)
-            part.uv_set = nmti_primitive_uv_set(model, part.json);
+            part.uv_set = texture.uv_set;
+        part.tangent_transform = nmti_tangent_transform(texture.transform);
         part.geometry.triangle_count = nmti_gltf_triangle_count(model, part.json);
         if (part.geometry.triangle_count == 0) {
             /* Points and lines are left out, once their indices are known to be valid. */

@@ -13,6 +13,7 @@ typedef struct nmti_part {
     struct json_t *json;    /* the first primitive */
     size_t *first_triangle; /* of each primitive, and one more */
     int uv_set;
+    nmti_uv_transform tangent_transform; /* tangents follow the UVs with this applied */
     /* `normals` and `uvs` are NULL where there are none. A normal that is not usable is zero. */
     nmti_geometry geometry;
     const nmti_vec4 *tangents; /* NULL, or unit; all zero where the stored one is not usable */
@@ -26,6 +27,7 @@ typedef struct nmti_part {
     bool reversed; /* the stored bitangents point down the texture */
 
     size_t vertices_added;
+    nmt_tangents basis; /* of new tangents */
     bool has_new_normals, has_new_tangents;
     bool reordered; /* its triangles are in another order */
     bool wanted;    /* by the next nmti_parts_make_*() */
@@ -40,8 +42,15 @@ typedef struct nmti_parts {
  * finite. `uv_set` may be NMTI_TEXTURE_UV_SET: that of each normal texture, or 0. */
 bool nmti_mesh_parts(nmti_model *model, size_t mesh, int uv_set, nmti_parts *parts);
 
-/* Fills `tangents`, `bad_tangents` and `reversed` from the file, if it has tangents. */
+/* Fills `tangents`, `bad_tangents` and `reversed` from the file, if it has tangents. If those
+ * ignore the texture transform, `tangent_transform` becomes the identity. */
 bool nmti_part_read_tangents(nmti_model *model, nmti_part *part);
+
+/* Does only the last of that, so that new tangents light the surface as the stored ones do. */
+bool nmti_part_match_stored_tangents(nmti_model *model, nmti_part *part);
+
+/* The part's geometry as its tangents see it. The UVs are a copy if there is a transform. */
+bool nmti_part_tangent_geometry(nmti_task *task, const nmti_part *part, nmti_geometry *geometry);
 
 /* Both treat the wanted parts as one surface, as a baker does: a change of material is no seam.
  * NMT_NORMALS_KEEP and NMT_TANGENTS_AUTO keep what is usable, and make the rest. */

@@ -14,16 +14,30 @@ static void *extend(nmti_task *task, const void *joined, size_t total, size_t at
     return to;
 }
 
+bool nmti_part_tangent_geometry(nmti_task *task, const nmti_part *part, nmti_geometry *geometry)
+{
+    *geometry = part->geometry;
+    if (!geometry->uvs || nmti_uv_transform_equal(part->tangent_transform, NMTI_UV_IDENTITY))
+        return true;
+    nmti_vec2 *uvs = nmti_alloc(task, geometry->vertex_count, sizeof *uvs);
+    for (size_t v = 0; uvs && v < geometry->vertex_count; v++)
+        uvs[v] = nmti_uv_transform_apply(part->tangent_transform, geometry->uvs[v]);
+    geometry->uvs = uvs;
+    return uvs;
+}
+
 static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
 {
     size_t v = 0, t = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
-        const nmti_geometry *one = &part->geometry;
+        nmti_geometry one;
         if (!part->wanted)
             continue;
-#define JOIN(field, at, count, width)                                             \
-    all->field = extend(task, all->field, all->count, at, one->field, one->count, \
-                        (width) * sizeof *one->field)
+        if (!nmti_part_tangent_geometry(task, part, &one))
+            return false;
+#define JOIN(field, at, count, width)                                           \
+    all->field = extend(task, all->field, all->count, at, one.field, one.count, \
+                        (width) * sizeof *one.field)
         JOIN(positions, v, vertex_count, 1);
         JOIN(normals, v, vertex_count, 1);
         JOIN(uvs, v, vertex_count, 1);
@@ -34,10 +48,10 @@ static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
 #undef JOIN
         if (!nmti_running(task))
             return false;
-        for (size_t c = 3 * t; c < 3 * (t + one->triangle_count); c++)
+        for (size_t c = 3 * t; c < 3 * (t + one.triangle_count); c++)
             ((uint32_t *)all->indices)[c] += (uint32_t)v;
-        v += one->vertex_count;
-        t += one->triangle_count;
+        v += one.vertex_count;
+        t += one.triangle_count;
     }
     return true;
 }
@@ -45,24 +59,22 @@ static bool join(nmti_task *task, nmti_parts parts, nmti_geometry *all)
 /* The wanted parts as one mesh: a copy, unless there is only one. */
 static bool merge_parts(nmti_task *task, nmti_parts parts, nmti_geometry *all, size_t *wanted)
 {
-    const nmti_geometry *last = NULL;
+    const nmti_part *last = NULL;
     *all = (nmti_geometry){0};
     *wanted = 0;
     for (const nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
         if (part->wanted) {
-            last = &part->geometry;
+            last = part;
             all->vertex_count =
-                NMTI_MIN(all->vertex_count + last->vertex_count, NMTI_MAX_CORNERS + 1);
-            all->triangle_count += last->triangle_count;
+                NMTI_MIN(all->vertex_count + part->geometry.vertex_count, NMTI_MAX_CORNERS + 1);
+            all->triangle_count += part->geometry.triangle_count;
             ++*wanted;
         }
     }
     if (all->vertex_count > NMTI_MAX_CORNERS)
         return nmti_fail(task, NMT_ERR_LIMIT, "a mesh has more vertices than %u triangles can use",
                          NMT_MAX_TRIANGLES);
-    if (*wanted == 1)
-        *all = *last;
-    return *wanted <= 1 || join(task, parts, all);
+    return *wanted == 1 ? nmti_part_tangent_geometry(task, last, all) : join(task, parts, all);
 }
 
 static const void *selected(nmti_task *task, const void *values, size_t words, const uint32_t *rows,
@@ -236,8 +248,10 @@ static bool take_repairs(nmti_task *task, nmti_part *part, nmti_vec4 *values)
 bool nmti_parts_make_tangents(nmti_task *task, nmti_parts parts, nmt_tangents basis)
 {
     bool keeping = basis == NMT_TANGENTS_AUTO;
-    for (nmti_part *part = parts.items; part < parts.items + parts.count; part++)
+    for (nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
         part->geometry.kept = keeping && part->wanted ? part->tangents : NULL;
+        part->basis = basis;
+    }
     nmti_geometry all;
     nmti_split tangents;
     size_t wanted;

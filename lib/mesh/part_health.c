@@ -14,6 +14,7 @@
  * whose mirrored half has the wrong sign is about even. */
 #define REVERSED_MAJORITY 3
 #define TRIANGLES_SAMPLED 20000
+#define SAME_MATCH 1e-4
 
 /* All zero if it cannot be used. */
 static nmti_vec4 usable(nmti_vec4 stored, nmti_vec3 normal)
@@ -28,19 +29,49 @@ static nmti_vec4 usable(nmti_vec4 stored, nmti_vec3 normal)
     return nmti_with_w(unit, copysignf(1, stored.w));
 }
 
-static bool is_reversed(const nmti_part *part)
+/* How well stored tangents match the UVs of a mesh. */
+typedef struct match {
+    double along_u; /* the mean cosine between the tangents and the u direction */
+    bool reversed;
+} match;
+
+static match match_tangents(const nmti_geometry *geometry, const nmti_vec4 *tangents)
 {
-    const nmti_geometry *geometry = &part->geometry;
-    size_t with = 0, against = 0, step = geometry->triangle_count / TRIANGLES_SAMPLED | 1;
-    for (size_t t = 0; t < geometry->triangle_count; t += step) {
+    size_t with = 0, against = 0, count = 0,
+           step = geometry->triangle_count / TRIANGLES_SAMPLED | 1;
+    double along_u = 0;
+    for (size_t t = 0; t < geometry->triangle_count; t += step, count++) {
         uint32_t v = geometry->indices[3 * t];
         nmti_gradient g = nmti_gradient_of(geometry, geometry->indices + 3 * t);
-        nmti_vec3 bitangent = nmti_cross(geometry->normals[v], nmti_xyz(part->tangents[v]));
-        double agreement = (double)nmti_dot(bitangent, g.along_v) * g.uv_area * part->tangents[v].w;
+        nmti_vec3 bitangent = nmti_cross(geometry->normals[v], nmti_xyz(tangents[v]));
+        double agreement = (double)nmti_dot(bitangent, g.along_v) * g.uv_area * tangents[v].w;
         with += agreement > 0;
         against += agreement < 0;
+        along_u += nmti_dot(nmti_xyz(tangents[v]), nmti_unit_or(g.along_u, (nmti_vec3){0})) *
+                   (float)((g.uv_area > 0) - (g.uv_area < 0));
     }
-    return against > REVERSED_MAJORITY * with;
+    return (match){along_u / (double)count, against > REVERSED_MAJORITY * with};
+}
+
+/* Most exporters make tangents from the UVs before the texture transform. Where it mirrors only v,
+ * the tangents are the same either way, and the bitangents decide. */
+static bool find_stored_frame(nmti_task *task, nmti_part *part)
+{
+    nmti_geometry transformed;
+    match plain = match_tangents(&part->geometry, part->tangents);
+    part->reversed = plain.reversed;
+    if (!nmti_part_tangent_geometry(task, part, &transformed))
+        return false;
+    if (transformed.uvs == part->geometry.uvs)
+        return true;
+    match turned = match_tangents(&transformed, part->tangents);
+    nmti_free(task, (void *)transformed.uvs);
+    double lead = plain.along_u - turned.along_u;
+    if (fabs(lead) > SAME_MATCH ? lead > 0 : turned.reversed && !plain.reversed)
+        part->tangent_transform = NMTI_UV_IDENTITY;
+    else
+        part->reversed = turned.reversed;
+    return true;
 }
 
 bool nmti_part_read_tangents(nmti_model *model, nmti_part *part)
@@ -64,8 +95,17 @@ bool nmti_part_read_tangents(nmti_model *model, nmti_part *part)
     }
     part->tangents = tangents;
     part->has_stored_tangents = true;
-    part->reversed = is_reversed(part);
-    return true;
+    return find_stored_frame(model->task, part);
+}
+
+bool nmti_part_match_stored_tangents(nmti_model *model, nmti_part *part)
+{
+    nmti_part stored = *part;
+    if (nmti_uv_transform_equal(part->tangent_transform, NMTI_UV_IDENTITY))
+        return true;
+    bool ok = nmti_part_read_tangents(model, &stored);
+    part->tangent_transform = stored.tangent_transform;
+    return ok;
 }
 
 nmti_tangent_health *nmti_model_tangent_health(nmti_model *model, size_t *count)

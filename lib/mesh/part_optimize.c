@@ -8,6 +8,10 @@
 
 #define NOT_FETCHED UINT32_MAX
 
+/* The cache optimiser's time grows with the square of the triangles at one vertex. So a vertex
+ * that has more than this is shown to it as several vertices. */
+#define MAX_VALENCE 64
+
 /* All that each vertex holds, side by side. Without `keys`, only `words` is counted. */
 typedef struct key_table {
     nmti_model *model;
@@ -73,16 +77,21 @@ static bool weld_indices(nmti_model *model, const nmti_part *part, uint32_t *ind
 }
 
 /* Numbers the vertices that `indices` uses in order of first use, and lists them in `rows`.
- * `numbers` is all NOT_FETCHED before and after. */
-static size_t number_by_use(uint32_t *indices, size_t corners, uint32_t *numbers, uint32_t *rows)
+ * `numbers` is all NOT_FETCHED before and after. With `valences`, which is scratch memory as long
+ * as `rows`, a vertex gets a new number after each MAX_VALENCE uses. */
+static size_t number_by_use(uint32_t *indices, size_t corners, uint32_t *numbers, uint32_t *rows,
+                            uint8_t *valences)
 {
     size_t used = 0;
     for (size_t c = 0; c < corners; c++) {
-        if (numbers[indices[c]] == NOT_FETCHED) {
-            numbers[indices[c]] = (uint32_t)used;
+        uint32_t *number = &numbers[indices[c]];
+        if (*number == NOT_FETCHED || (valences && ++valences[*number] == MAX_VALENCE)) {
+            if (valences)
+                valences[used] = 0;
+            *number = (uint32_t)used;
             rows[used++] = indices[c];
         }
-        indices[c] = numbers[indices[c]];
+        indices[c] = *number;
     }
     for (size_t v = 0; v < used; v++)
         numbers[rows[v]] = NOT_FETCHED;
@@ -107,8 +116,9 @@ bool nmti_part_optimize(nmti_model *model, nmti_part *part)
     size_t corners = 3 * part->geometry.triangle_count, count = part->geometry.vertex_count;
     uint32_t *indices = nmti_alloc(task, corners, sizeof *indices);
     uint32_t *numbers = nmti_alloc(task, count, sizeof *numbers);
-    uint32_t *rows = nmti_alloc(task, count, sizeof *rows);
-    if (!indices || !numbers || !rows)
+    uint32_t *rows = nmti_alloc(task, count + corners / MAX_VALENCE, sizeof *rows);
+    uint8_t *valences = nmti_alloc(task, count + corners / MAX_VALENCE, 1);
+    if (!indices || !numbers || !rows || !valences)
         return false;
     memcpy(indices, part->geometry.indices, corners * sizeof *indices);
     memset(numbers, 0xFF, count * sizeof *numbers);
@@ -118,7 +128,8 @@ bool nmti_part_optimize(nmti_model *model, nmti_part *part)
     for (size_t p = 0; p < part->primitive_count; p++) {
         uint32_t *own = indices + 3 * part->first_triangle[p];
         size_t length = 3 * (part->first_triangle[p + 1] - part->first_triangle[p]);
-        meshopt_optimizeVertexCache(own, own, length, number_by_use(own, length, numbers, rows));
+        meshopt_optimizeVertexCache(own, own, length,
+                                    number_by_use(own, length, numbers, rows, valences));
         for (size_t c = 0; c < length; c++)
             own[c] = rows[own[c]];
     }
@@ -127,5 +138,5 @@ bool nmti_part_optimize(nmti_model *model, nmti_part *part)
     part->geometry.smoothing_groups = NULL;
     part->reordered = true;
     return !renumber ||
-           nmti_part_select(task, part, rows, number_by_use(indices, corners, numbers, rows));
+           nmti_part_select(task, part, rows, number_by_use(indices, corners, numbers, rows, NULL));
 }

@@ -3,6 +3,7 @@
 #include "mesh/gltf/primitive.h"
 #include "mesh/part.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct storing {
@@ -118,15 +119,11 @@ static nmti_vec3 turned_delta(nmti_vec3 delta, nmti_vec3 was, nmti_vec3 is, nmti
                     is);
 }
 
-static bool turn_tangent_deltas(void *self, json_t *target, const char *name, json_t *value)
+static bool turn_tangent_deltas(const storing *s, json_t *target)
 {
-    (void)value;
-    const storing *s = self;
     const void *deltas, *normal_deltas, *old;
     size_t old_width =
         nmti_accessor_info(s->model, nmti_gltf_attribute(s->part->json, "TANGENT")).width;
-    if (old_width == 0)
-        return true;
     nmti_vec3 *turned = nmti_alloc(s->model->task, s->count, sizeof *turned);
     if (!turned || !get_floats(s, target, "TANGENT", &deltas) ||
         !get_floats(s, target, "NORMAL", &normal_deltas) ||
@@ -142,7 +139,87 @@ static bool turn_tangent_deltas(void *self, json_t *target, const char *name, js
                          normal_deltas ? ((const nmti_vec3 *)normal_deltas)[v] : (nmti_vec3){0});
         changed |= !nmti_same(turned[v], delta);
     }
-    return !changed || put_floats(s, target, name, turned, 3);
+    return !changed || put_floats(s, target, "TANGENT", turned, 3);
+}
+
+/* Sets `*sum` to the `width` floats of each vertex plus the target's deltas, if it has any. */
+static bool add_deltas(const storing *s, const json_t *target, const char *name, const void *rest,
+                       size_t width, float **sum)
+{
+    const void *deltas;
+    if (!get_floats(s, target, name, &deltas) ||
+        !(*sum = nmti_alloc(s->model->task, s->count, width * sizeof(float))))
+        return false;
+    for (size_t i = 0; i < s->count * width; i++)
+        (*sum)[i] = ((const float *)rest)[i] + (deltas ? ((const float *)deltas)[i] : 0);
+    return nmti_all_finite(*sum, s->count * width) ||
+           nmti_damaged(s->model, "a morph target's %s is NaN or infinite", name);
+}
+
+/* The tangents of the part when `target` has weight 1, or at rest if that is NULL. */
+static nmti_vec4 *posed_tangents(const storing *s, const json_t *target)
+{
+    nmti_task *task = s->model->task;
+    const nmti_geometry *rest = &s->part->geometry;
+    char uv_name[sizeof "TEXCOORD_-2147483648"];
+    snprintf(uv_name, sizeof uv_name, "TEXCOORD_%d", s->part->uv_set);
+    float *positions, *normals, *uvs;
+    if (!add_deltas(s, target, "POSITION", rest->positions, 3, &positions) ||
+        !add_deltas(s, target, "NORMAL", rest->normals, 3, &normals) ||
+        !add_deltas(s, target, uv_name, rest->uvs, 2, &uvs))
+        return NULL;
+    nmti_vec3 *unit = (nmti_vec3 *)normals;
+    nmti_vec2 *turned = (nmti_vec2 *)uvs;
+    for (size_t v = 0; v < s->count; v++) {
+        unit[v] = nmti_unit_or(unit[v], rest->normals[v]);
+        turned[v] = nmti_uv_transform_apply(s->part->tangent_transform, turned[v]);
+    }
+    nmti_geometry posed = *rest;
+    posed.positions = (const nmti_vec3 *)positions;
+    posed.normals = unit;
+    posed.uvs = turned;
+    nmti_split tangents;
+    if (!nmti_make_tangents(task, &posed, s->part->basis, &tangents))
+        return NULL;
+    void *spent[] = {positions, normals, uvs, tangents.sources, tangents.indices};
+    for (size_t i = 0; i < NMTI_COUNT(spent); i++)
+        nmti_free(task, spent[i]);
+    return tangents.values;
+}
+
+static bool make_tangent_deltas(const storing *s, json_t *target, const nmti_vec4 *at_rest)
+{
+    nmti_vec4 *posed = posed_tangents(s, target);
+    nmti_vec3 *deltas = nmti_alloc(s->model->task, s->count, sizeof *deltas);
+    if (!posed || !deltas)
+        return false;
+    for (size_t v = 0; v < s->count; v++)
+        deltas[v] = nmti_sub(nmti_xyz(posed[v]), nmti_xyz(at_rest[v]));
+    nmti_free(s->model->task, posed);
+    /* Starting from a copy of sparse position deltas makes these sparse too. */
+    size_t moves = nmti_gltf_size(target, "POSITION", NMTI_NONE);
+    bool sparse = json_object_get(nmti_gltf_item(s->model, "accessors", moves), "sparse");
+    return (!sparse || nmti_accessor_share(s->model, target, "TANGENT", moves)) &&
+           put_floats(s, target, "TANGENT", deltas, 3);
+}
+
+/* Stored deltas are kept, and turned. Where stored tangents were only repaired, none are added. */
+static bool morph_tangents(const storing *s)
+{
+    const json_t *targets = json_object_get(s->part->json, "targets");
+    const nmti_vec4 *at_rest = NULL;
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        json_t *target = json_array_get(targets, i);
+        if (json_object_get(target, "TANGENT") && json_object_get(s->attributes, "TANGENT")) {
+            if (!turn_tangent_deltas(s, target))
+                return false;
+        } else if (!s->part->has_stored_tangents) {
+            at_rest = at_rest ? at_rest : posed_tangents(s, NULL);
+            if (!at_rest || !make_tangent_deltas(s, target, at_rest))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool nmti_part_store(nmti_model *model, const nmti_part *part, nmti_smoothing smoothing)
@@ -161,8 +238,7 @@ bool nmti_part_store(nmti_model *model, const nmti_part *part, nmti_smoothing sm
          !put_floats(&s, s.attributes, "NORMAL", part->geometry.normals, 3)))
         return false;
     if (part->has_new_tangents &&
-        (!nmti_gltf_walk(part->json, "targets * TANGENT", turn_tangent_deltas, &s) ||
-         !put_floats(&s, s.attributes, "TANGENT", part->tangents, 4)))
+        (!morph_tangents(&s) || !put_floats(&s, s.attributes, "TANGENT", part->tangents, 4)))
         return false;
     const json_t *primitives = nmti_gltf_primitives(model, part->mesh);
     for (size_t p = 1; p < part->primitive_count; p++)

@@ -27,16 +27,10 @@ static const char *name_of(const nmti_model *model, const char *list, size_t ind
     return nmti_gltf_text(nmti_gltf_item(model, list, index), "name");
 }
 
-static bool same_transform(nmti_uv_transform a, nmti_uv_transform b)
-{
-    return a.u_axis.x == b.u_axis.x && a.u_axis.y == b.u_axis.y && a.v_axis.x == b.v_axis.x &&
-           a.v_axis.y == b.v_axis.y && a.offset.x == b.offset.x && a.offset.y == b.offset.y;
-}
-
 static const nmti_vec2 *sampled_uvs(collecting *c, const nmti_geometry *geometry, int material,
                                     nmti_uv_transform transform)
 {
-    if (geometry->uvs == c->last_source && same_transform(transform, c->last_transform))
+    if (geometry->uvs == c->last_source && nmti_uv_transform_equal(transform, c->last_transform))
         return c->last_uvs;
     nmti_vec2 *uvs = nmti_alloc(c->model->task, geometry->vertex_count, sizeof *uvs);
     for (size_t v = 0; uvs && v < geometry->vertex_count; v++) {
@@ -83,8 +77,7 @@ static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_s
         return nmti_fail(c->model->task, NMT_ERR_INPUT,
                          "%s has no stored tangents; use the mikktspace basis",
                          nmti_mesh_label(c->model, part->mesh));
-    nmti_texture_use texture;
-    nmti_material_texture(c->model, material, "normalTexture", &texture);
+    nmti_texture_use texture = nmti_mesh_normal_texture(c->model, part->mesh, primitive);
     const nmti_vec2 *uvs =
         geometry->uvs ? sampled_uvs(c, geometry, material, texture.transform) : NULL;
     to->items[to->count++] = (nmti_surface){
@@ -95,6 +88,8 @@ static bool add_surface(collecting *c, const nmti_part *part, size_t nth, mesh_s
                      .normals = geometry->normals,
                      .uvs = uvs,
                      .v_up = true},
+        .uv_set = part->uv_set,
+        .uv_transform = texture.transform,
         .wrap_u = texture.wrap_u,
         .wrap_v = texture.wrap_v,
         .tangents = part->tangents,

@@ -3,17 +3,18 @@
 #define NMTI_MESH_SURFACE_H
 
 #include "mesh/geometry.h"
-#include "mesh/model.h"
-#include "mesh/wrap.h"
+#include "mesh/texture.h"
 
 /* One primitive as one node places it. Indices are in range and every value is finite. */
 typedef struct nmti_surface {
     /* Positions are in the mesh's own space. Normals are made if the file has none. UVs are V up,
-     * and NULL if there are none. They have the normal texture's KHR_texture_transform applied,
-     * though the tangents were made without it. */
+     * and NULL if there are none. They come from `uv_set`, and have `uv_transform` applied. */
     nmti_geometry geometry;
-    nmti_wrap wrap_u, wrap_v; /* of the normal texture */
-    /* Unit, with w = 1 or -1 and B = w cross(N, T). NULL without UVs, or for `derivative`. */
+    int uv_set;
+    nmti_uv_transform uv_transform; /* of the normal texture */
+    nmti_wrap wrap_u, wrap_v;       /* of the normal texture */
+    /* The frame of the normal texture: made ones follow the transformed UVs. Unit, with w = 1 or -1
+     * and B = w cross(N, T). NULL without UVs, or for `derivative`. */
     const nmti_vec4 *tangents;
     nmt_tangents source; /* of the tangents; never AUTO */
 

@@ -108,6 +108,12 @@ nmti_vec4 nmti_material_base_colour(const nmti_model *model, int material)
     return (nmti_vec4){colour[0], colour[1], colour[2], colour[3]};
 }
 
+bool nmti_material_is_anisotropic(const nmti_model *model, int material)
+{
+    return nmti_gltf_extension(nmti_gltf_item(model, "materials", (size_t)material),
+                               "KHR_materials_anisotropy");
+}
+
 const char *nmti_model_image_uri(const nmti_model *model, size_t image)
 {
     const char *uri = nmti_gltf_text(nmti_gltf_item(model, "images", image), "uri");
@@ -164,6 +170,7 @@ const nmti_image_type *nmti_image_type_of(nmti_bytes content)
     } types[] = {{0, "\x89PNG\r\n", {"image/png", "png"}},
                  {0, "\xFF\xD8\xFF", {"image/jpeg", "jpg"}},
                  {8, "WEBPVP8", {"image/webp", "webp"}},
+                 {4, "ftypavif", {"image/avif", "avif"}},
                  {0, "\xABKTX 20", {"image/ktx2", "ktx2"}}};
     for (size_t i = 0; i < NMTI_COUNT(types); i++) {
         size_t offset = types[i].offset, length = strlen(types[i].signature);

@@ -10,6 +10,8 @@ typedef struct nmti_uv_transform {
     nmti_vec2 u_axis, v_axis, offset;
 } nmti_uv_transform;
 
+#define NMTI_UV_IDENTITY ((nmti_uv_transform){{1, 0}, {0, 1}, {0, 0}})
+
 /* One use of a texture by a material. */
 typedef struct nmti_texture_use {
     const char *slot;    /* "normalTexture", "baseColorTexture", "clearcoatNormalTexture", ... */
@@ -36,10 +38,19 @@ bool nmti_material_textures(const nmti_model *model, int material, nmti_texture_
 /* Linear RGBA; white for material -1. */
 nmti_vec4 nmti_material_base_colour(const nmti_model *model, int material);
 
+/* True if it has KHR_materials_anisotropy, whose direction is given in tangent space. */
+bool nmti_material_is_anisotropic(const nmti_model *model, int material);
+
 static inline nmti_vec2 nmti_uv_transform_apply(nmti_uv_transform m, nmti_vec2 uv)
 {
     return (nmti_vec2){m.u_axis.x * uv.x + m.v_axis.x * uv.y + m.offset.x,
                        m.u_axis.y * uv.x + m.v_axis.y * uv.y + m.offset.y};
+}
+
+static inline bool nmti_uv_transform_equal(nmti_uv_transform a, nmti_uv_transform b)
+{
+    return a.u_axis.x == b.u_axis.x && a.u_axis.y == b.u_axis.y && a.v_axis.x == b.v_axis.x &&
+           a.v_axis.y == b.v_axis.y && a.offset.x == b.offset.x && a.offset.y == b.offset.y;
 }
 
 /* For messages and evidence: the image's file as the model spells it, its name, or "image N". */

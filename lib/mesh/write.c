@@ -24,7 +24,10 @@ typedef struct piece {
 typedef struct layout {
     piece *pieces; /* by buffer and offset. Views that overlap go on sharing their bytes. */
     size_t count, size;
-    size_t fallback_size; /* of the buffer that meshopt views decode to, if they are kept */
+    /* If meshopt views are kept: their extension, and the size of the buffer that they decode to.
+     */
+    const char *meshopt;
+    size_t fallback_size;
 } layout;
 
 static const char *format_of(const nmti_task *task)
@@ -86,10 +89,12 @@ static bool point_views_at_layout(nmti_model *model, layout *l)
     for (const piece *p = l->pieces; p < l->pieces + l->count; p++) {
         json_t *view = nmti_gltf_item(model, "bufferViews", p->view);
         json_t *range = nmti_view_stored_range(view);
-        if (range != view)
+        if (range != view) {
+            l->meshopt = nmti_gltf_meshopt_name(view);
             l->fallback_size =
                 NMTI_MAX(l->fallback_size, nmti_gltf_size(view, "byteOffset", 0) +
                                                nmti_gltf_size(view, "byteLength", 0));
+        }
         if (!nmti_gltf_set_size(model->task, view, "buffer", range != view) ||
             !nmti_gltf_set_size(model->task, range, "buffer", 0) ||
             ((p->placed_at || p->offset) &&
@@ -99,7 +104,7 @@ static bool point_views_at_layout(nmti_model *model, layout *l)
     return true;
 }
 
-/* The first buffer keeps its name and extras. */
+/* The first buffer keeps its name and extras. meshopt's fallback data is not kept. */
 static bool leave_one_buffer(nmti_model *model, const layout *l)
 {
     json_t *buffers = json_object_get(model->json, "buffers"), *first = json_array_get(buffers, 0);
@@ -110,12 +115,13 @@ static bool leave_one_buffer(nmti_model *model, const layout *l)
     while (json_array_size(buffers) > 1)
         json_array_remove(buffers, json_array_size(buffers) - 1);
     json_object_del(first, "uri");
-    nmti_gltf_drop_extension(first, NMTI_MESHOPT);
+    nmti_gltf_drop_meshopt(first);
     return nmti_gltf_set_size(model->task, first, "byteLength", l->size) &&
-           (!l->fallback_size ||
-            nmti_gltf_push(model->task, model->json, "buffers",
-                           json_pack("{sIs{s{sb}}}", "byteLength", (json_int_t)l->fallback_size,
-                                     "extensions", NMTI_MESHOPT, "fallback", true)));
+           (!l->meshopt ||
+            (nmti_gltf_require(model, l->meshopt) &&
+             nmti_gltf_push(model->task, model->json, "buffers",
+                            json_pack("{sIs{s{sb}}}", "byteLength", (json_int_t)l->fallback_size,
+                                      "extensions", l->meshopt, "fallback", true))));
 }
 
 static bool write_pieces(nmti_model *model, const layout *l, nmti_output *output)
@@ -185,17 +191,15 @@ static bool write_buffer(nmti_links *links, const layout *l)
     nmti_model *model = links->model;
     nmti_task *task = model->task;
     json_t *buffer = nmti_gltf_item(model, "buffers", 0);
-    bool embedded = !links->output || model->self_contained;
-    nmti_output *output = embedded ? nmti_output_in_memory(task)
-                                   : nmti_links_add(links, buffer, "", "bin", task->job.in_place);
+    nmti_output *memory = nmti_output_in_memory(task);
     nmti_bytes bytes;
-    if (!output || !write_pieces(model, l, output))
+    if (!memory || !write_pieces(model, l, memory) || !nmti_output_bytes(memory, &bytes))
         return false;
-    return !embedded ||
-           (nmti_output_bytes(output, &bytes) &&
-            nmti_gltf_set(
-                task, buffer, "uri",
-                json_string(nmti_data_uri_encode(task, "application/octet-stream", bytes))));
+    if (links->output && !model->self_contained)
+        return nmti_links_add(links, buffer, "", "bin", bytes);
+    return nmti_gltf_set(
+        task, buffer, "uri",
+        json_string(nmti_data_uri_encode(task, "application/octet-stream", bytes)));
 }
 
 static bool write_json(nmti_model *model, nmti_output *output)
@@ -243,8 +247,8 @@ bool nmti_model_write(nmti_model *model)
         nmti_check_model_output(task) ? nmti_output_open(task, task->job.output) : NULL;
     if (!output)
         return false;
-    nmti_links links = {model, strcmp(task->job.output, "-") == 0 ? NULL : task->job.output, NULL,
-                        0};
+    nmti_links links = {model, strcmp(task->job.output, "-") == 0 ? NULL : task->job.output,
+                        .binary = binary};
     if (!nmti_links_update(&links))
         return false;
     if (!model->edits && !model->imported && !model->decompressed && binary == was_binary &&

@@ -3,6 +3,7 @@
 import ctypes
 import ctypes.util
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 import gltf
 from gltf import VERTICES, bake, grid, single
 from images import bumps, encode, write_png
-from tools import FIXTURES, refused, reports, run
+from tools import BUILD, FIXTURES, refused, reports, run, snapshot
 
 
 def seamed(columns=4, rows=3):
@@ -180,6 +181,16 @@ def test_optimize_keeps_the_triangles_and_spares_the_cache():
     assert sum(v not in order[max(0, i - 48):i] for i, v in enumerate(order)) < 0.9 * len(order) / 3
 
 
+def test_optimize_keeps_the_triangles_of_a_large_fan():
+    angle = np.linspace(0, 6, 1001)
+    positions = np.vstack([[0, 0, 0], np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])])
+    triangles = np.random.default_rng(1).permutation([[0, i, i + 1] for i in range(1, 1001)])
+    model = single(POSITION=positions, indices=triangles)
+    out = bake(model, "--optimize")
+    rows = [sorted(m.corners("POSITION").reshape(-1, 9).tolist()) for m in (model, out)]
+    assert rows[0] == rows[1] and len(out.attribute("POSITION")) == 1002
+
+
 @pytest.mark.parametrize("mode, indices", [(5, [3, 0, 4, 1, 5, 2]), (6, [1, 2, 5, 4, 3, 0])])
 def test_strips_and_fans(mode, indices):
     model = single(**{**seamed(2, 1), "indices": indices})
@@ -210,7 +221,8 @@ def test_quantised_attributes_stay_quantised():
     assert gltf.degrees_between(out.corners("TANGENT"), bake(single(**mesh)).corners("TANGENT")).max() < 0.5
 
 
-def test_meshopt_views_are_decoded():
+@pytest.mark.parametrize("extension", ["EXT_meshopt_compression", "KHR_meshopt_compression"])
+def test_meshopt_views_are_decoded(extension):
     library, model = ctypes.CDLL(ctypes.util.find_library("meshoptimizer")), single(**seamed())
     expected, size = bake(model), ctypes.c_size_t
     for accessor in model.json["accessors"]:
@@ -219,12 +231,45 @@ def test_meshopt_views_are_decoded():
         length = library.meshopt_encodeVertexBuffer(packed, size(9000), plain, size(count), size(stride))
         model.add_view(packed.raw[:length])
         stored = {**model.json["bufferViews"].pop(), "count": count, "byteStride": stride, "mode": "ATTRIBUTES"}
-        model.json["bufferViews"][accessor["bufferView"]].update(buffer=1, extensions={"EXT_meshopt_compression": stored})
-    model.use("EXT_meshopt_compression", required=True)
-    model.add("buffers", {"byteLength": 9000, "extensions": {"EXT_meshopt_compression": {"fallback": True}}})
+        model.json["bufferViews"][accessor["bufferView"]].update(buffer=1, extensions={extension: stored})
+    model.use(extension, required=True)
+    model.add("buffers", {"byteLength": 9000, "extensions": {extension: {"fallback": True}}})
     out = bake(model)
     assert np.array_equal(out.corners("TANGENT"), expected.corners("TANGENT"))
     assert "meshopt" not in json.dumps(out.json)
+
+
+def test_the_newer_meshopt_codec_is_decoded_or_refused_by_name():
+    """Which it is depends on the version of meshoptimizer."""
+    done = subprocess.run([BUILD / "bin/bake-tangents", FIXTURES / "meshopt/khr_box.glb", "-o", "out.glb"],
+                          capture_output=True, text=True)
+    if done.returncode == 0:
+        assert gltf.read("out.glb").attribute("POSITION").max(0).tolist() == [11683, 16383, 11310]
+    else:
+        assert done.returncode == 2 and "KHR_meshopt_compression data needs a newer" in done.stderr
+
+
+def test_an_unknown_compression_is_refused_by_name():
+    in_view, in_primitive = single(**grid()), single(**grid())
+    in_view.json["bufferViews"][0]["extensions"] = {"ACME_zip": {"buffer": 0, "byteLength": 4}}
+    in_primitive.primitives[0]["extensions"] = {"ACME_zip": {"bufferView": in_primitive.json["accessors"][0].pop("bufferView")}}
+    for model in in_view, in_primitive:
+        refused("bake-tangents", model.save("in.glb"), "-o", "out.glb", saying="ACME_zip")
+
+
+def test_draco_keeps_morph_deltas_on_their_vertices():
+    """Each delta in this file is its vertex's position."""
+    out = bake(FIXTURES / "draco/morph.glb")
+    assert np.allclose(out.accessor(out.primitives[0]["targets"][0]["POSITION"]), out.attribute("POSITION"), atol=1e-3)
+
+
+def test_draco_counts_come_from_the_data_and_must_match_the_morph_targets():
+    model = gltf.read(FIXTURES / "draco/morph.glb")
+    for accessor in model.json["accessors"][1:]:
+        accessor["count"] -= 5
+    refused("bake-tangents", model.save("in.glb"), "-o", "out.glb", saying="112 values for 117 vertices")
+    del model.primitives[0]["targets"]
+    assert np.array_equal(bake(model).corners("POSITION"), bake(FIXTURES / "draco/morph.glb").corners("POSITION"))
 
 
 def test_draco_keeps_every_attribute():
@@ -304,15 +349,47 @@ def test_buffers_outside_the_folder_need_root():
     assert len(bake("models/in.gltf", "--root", ".").attribute("TANGENT")) == 4
 
 
-def test_a_buffer_that_another_model_shares_is_not_replaced():
+@pytest.mark.parametrize("where", [["hero.gltf", "--in-place"], ["other.glb", "-o", "hero.gltf"]])
+def test_a_buffer_that_another_model_shares_is_not_replaced(where):
     model = single(**seamed())
+    model.save("other.glb")
     Path("variant.gltf").write_text(model.save("hero.gltf").read_text())
-    for _ in range(2):
-        run("bake-tangents", "hero.gltf", "--in-place", "--optimize", "--overwrite")
-        for name in ["hero.gltf", "variant.gltf"]:
+    Path("lod").mkdir()
+    Path("lod/hero.gltf").write_text(Path("hero.gltf").read_text().replace("hero.bin", "../hero.bin"))
+    for sharer in ["variant.gltf", "lod/hero.gltf"]:
+        run("bake-tangents", *where, "--optimize", "--overwrite")
+        for name in ["hero.gltf", sharer]:
             assert np.array_equal(np.sort(gltf.read(name).corners("POSITION"), 0),
                                   np.sort(model.corners("POSITION"), 0))
         assert Path("hero.bin").read_bytes() == model.buffers[0]
+        Path("variant.gltf").unlink(missing_ok=True)
+
+
+def test_a_second_run_adds_no_files():
+    for columns in 4, 6:
+        bake(single(**seamed(columns)), output="out.gltf")
+        before = snapshot()
+        bake("in.glb", output="out.gltf")
+        assert snapshot() == before and len([*Path().glob("out*.bin")]) == columns // 2 - 1
+
+
+@pytest.mark.parametrize("output, uri", [
+    ("build/out.glb", None), ("src/models/lod/out.glb", None), ("src/models/out.glb", "../n.png"),
+    ("src/out.glb", "n.png"), ("build/out.gltf", "../src/n.png")])
+def test_a_glb_in_another_tree_stands_alone(output, uri):
+    image = write_png("src/n.png", encode(bumps(8, 8)))
+    model = single(**grid(), material=0)
+    model.add_material(normal="../n.png")
+    out = bake(model.save("src/models/in.gltf"), output=output)
+    assert out.json["images"][0].get("uri") == uri and out.image(0) == image.read_bytes()
+
+
+@pytest.mark.parametrize("content", [
+    b"glTF\1\0\0\0\xff\0\0\0\2\0\0\0\0\0\0\0{}", b'{"accessors": {}, "meshes": {}}',
+    b'{"asset": {"version": 1}, "accessors": {}, "meshes": {}}'])
+def test_gltf_1_is_named_with_a_way_out(content):
+    Path("old.glb").write_bytes(content)
+    assert "gltf-pipeline" in refused("bake-tangents", "old.glb", "-o", "out.glb", saying="is glTF 1,")
 
 
 def test_folders_and_in_place():

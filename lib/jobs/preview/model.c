@@ -113,10 +113,8 @@ static bool place_colours(model_scene *d, size_t number, const nmti_texture_use 
                           nmti_look *look)
 {
     const nmti_surface *surface = &d->surfaces[number];
-    nmti_texture_use normals;
-    nmti_material_texture(d->model, surface->material, "normalTexture", &normals);
     int set = colours->uv_set;
-    if (set != (d->query.faces.has_uv_set ? d->query.faces.uv_set : normals.uv_set)) {
+    if (set != surface->uv_set) {
         if ((unsigned)set >= MOST_UV_SETS)
             return true;
         nmti_surface_query query = {NMT_TANGENTS_DERIVATIVE,
@@ -130,7 +128,7 @@ static bool place_colours(model_scene *d, size_t number, const nmti_texture_use 
     look->colour_indices = surface->geometry.indices;
     look->colour_uvs = surface->geometry.uvs;
     look->colour_transform =
-        nmti_affine_mul(upright(colours->transform), inverse(upright(normals.transform)));
+        nmti_affine_mul(upright(colours->transform), inverse(upright(surface->uv_transform)));
     return true;
 }
 

@@ -69,9 +69,14 @@ bool nmti_flip_reversed_textures(nmti_model *model, const nmti_tangent_health *p
     for (const nmti_tangent_health *at = primitives; at < primitives + count; at++) {
         s.reversed = at->reversed;
         int material;
-        for (size_t n = 0; nmti_mesh_material(model, at->mesh, at->primitive, n, &material); n++)
+        for (size_t n = 0; nmti_mesh_material(model, at->mesh, at->primitive, n, &material); n++) {
             nmti_material_textures(model, material, note_texture, &s);
+            *stay_reversed |= at->reversed && nmti_material_is_anisotropic(model, material);
+        }
     }
+    if (*stay_reversed)
+        nmti_note(model->task, "reversed bitangents stay reversed, as the direction of a "
+                               "material's anisotropy depends on them");
     if (!flip_all(model, s.images, stay_reversed))
         return false;
     for (size_t i = 0; i < image_count && !*stay_reversed; i++) {

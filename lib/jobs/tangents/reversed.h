@@ -6,7 +6,7 @@
 #include "mesh/part.h"
 
 /* Flips the green of the normal textures on reversed bitangents, and counts them. If one cannot be
- * flipped, none is, and `*stay_reversed` is set. */
+ * flipped, or a material is anisotropic, none is, and `*stay_reversed` is set. */
 bool nmti_flip_reversed_textures(nmti_model *model, const nmti_tangent_health *primitives,
                                  size_t count, size_t *flipped, bool *stay_reversed);
 

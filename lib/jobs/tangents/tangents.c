@@ -19,7 +19,7 @@ typedef struct baking {
     /* While reversed bitangents must stay so: the primitives still to come, in the file's order. */
     const nmti_tangent_health *next_health, *health_end;
     nmt_bake_result result;
-    size_t without_uvs, given_normals, bad_normals, bad_tangents, kept_reversed;
+    size_t without_uvs, given_normals, bad_normals, bad_tangents, kept_reversed, in_conflict;
 } baking;
 
 static bool check_options(baking *b)
@@ -95,7 +95,8 @@ static bool make_frames(baking *b, nmti_parts parts)
 {
     nmti_part *end = parts.items + parts.count;
     for (nmti_part *part = parts.items; part < end; part++) {
-        if (!b->recompute && !nmti_part_read_tangents(b->model, part))
+        if (b->recompute ? !b->opts.has_uv_set && !nmti_part_match_stored_tangents(b->model, part)
+                         : !nmti_part_read_tangents(b->model, part))
             return false;
         if (b->opts.basis.tangents == NMT_TANGENTS_STORED && part->geometry.uvs && !part->tangents)
             return nmti_refuse(b->task, NMT_ERR_INPUT, NMTI_TRY(NMTI_REMOVE(BASIS)),
@@ -127,6 +128,9 @@ static void count_part(baking *b, const nmti_part *part)
                           : part->has_stored_tangents ? &r->repaired
                                                       : &r->computed;
         *outcome += part->primitive_count;
+        for (size_t p = 0; outcome == &r->computed && p < part->primitive_count; p++)
+            b->in_conflict +=
+                !nmti_mesh_normal_textures_agree(b->model, part->mesh, part->first_primitive + p);
         r->skipped -= part->primitive_count;
     } else if (b->without_uvs++ < MESHES_NAMED) {
         nmti_warn(b->task, "primitive %zu of %s has no UVs (TEXCOORD_%d), so it gets no tangents",
@@ -159,6 +163,11 @@ static void report(const baking *b)
         nmti_warn(b->task, "%zu more primitives have no UVs", b->without_uvs - MESHES_NAMED);
     if (r->triangles == 0)
         nmti_warn(b->task, "it has no triangles, so it gets no tangents");
+    if (b->in_conflict)
+        nmti_warn(b->task,
+                  "on %zu of its primitives, the normal textures differ in UV set, rotation or "
+                  "mirroring; the tangents are right for the first texture only",
+                  b->in_conflict);
     if (b->given_normals)
         nmti_note_with(b->task, NMTI_TRY(NMTI_ADD(NORMALS, "angle", "to smooth them")),
                        "normals were missing, so faces are flat");
@@ -193,7 +202,7 @@ static bool bake(baking *b)
         nmti_progress(task, (double)(mesh + 1) / (double)mesh_count);
     }
     report(b);
-    b->model->embed_images = b->opts.embed;
+    b->model->embedding = b->opts.embed ? NMTI_EMBED_ALL : NMTI_EMBED_OUTSIDE;
     return nmti_model_map_axes(b->model, b->opts.axes) &&
            (!b->opts.flip_v || nmti_model_flip_v(b->model)) && nmti_model_write(b->model);
 }

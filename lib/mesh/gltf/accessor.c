@@ -41,8 +41,8 @@ size_t nmti_gltf_attribute(const json_t *primitive, const char *name)
 
 json_t *nmti_view_stored_range(const json_t *view)
 {
-    json_t *compressed = nmti_gltf_extension(view, NMTI_MESHOPT);
-    return compressed ? compressed : (json_t *)view;
+    const char *meshopt = nmti_gltf_meshopt_name(view);
+    return meshopt ? nmti_gltf_extension(view, meshopt) : (json_t *)view;
 }
 
 nmti_bytes nmti_view_bytes(const nmti_model *model, size_t view)
@@ -159,7 +159,7 @@ bool nmti_accessor_open(nmti_model *model, size_t index, nmti_accessor *accessor
     const json_t *view =
         nmti_gltf_item(model, "bufferViews", nmti_gltf_size(json, "bufferView", NMTI_NONE));
     *accessor = nmti_accessor_info(model, index);
-    if (nmti_gltf_extension(view, NMTI_MESHOPT))
+    if (nmti_gltf_meshopt_name(view))
         return nmti_fail(model->task, NMT_ERR_ARGUMENT, "the geometry was left compressed");
     if (view) {
         size_t stride = nmti_gltf_size(view, "byteStride", 0);

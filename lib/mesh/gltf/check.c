@@ -91,15 +91,38 @@ static bool lies_within(size_t offset, uint64_t size, size_t room)
     return offset <= room && size <= room - offset;
 }
 
+/* The name of an extension of `object` that has a `key`, and is not `known`. Or NULL. */
+static const char *unknown_extension_with(const json_t *object, const char *key, const char *known)
+{
+    json_t *all = json_object_get(object, "extensions");
+    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at))
+        if (json_object_get(json_object_iter_value(at), key) &&
+            (!known || strcmp(json_object_iter_key(at), known) != 0))
+            return json_object_iter_key(at);
+    return NULL;
+}
+
+static bool refuse_compression(nmti_model *model, const char *extension)
+{
+    return nmti_fail(model->task, NMT_ERR_INPUT,
+                     "its data is stored with the extension %s, which cannot be read; export the "
+                     "model without compression",
+                     extension);
+}
+
 bool nmti_gltf_check_views(nmti_model *model)
 {
     for (size_t i = 0; i < nmti_gltf_count(model, "bufferViews"); i++) {
         const json_t *view = nmti_gltf_item(model, "bufferViews", i);
         const json_t *range = nmti_view_stored_range(view);
         size_t buffer = nmti_gltf_size(range, "buffer", NMTI_NONE);
+        const char *unknown = unknown_extension_with(view, "buffer", nmti_gltf_meshopt_name(view));
+        if (unknown)
+            return refuse_compression(model, unknown);
         if (buffer >= model->buffer_count || !model->buffers[buffer].data)
             return nmti_damaged(model, "buffer view %zu has no buffer that can be read", i);
         if (nmti_gltf_size(view, "byteLength", NMTI_NONE) == NMTI_NONE ||
+            nmti_gltf_size(view, "byteOffset", 0) == NMTI_NONE ||
             !lies_within(nmti_gltf_size(range, "byteOffset", 0),
                          nmti_gltf_size(range, "byteLength", NMTI_NONE),
                          model->buffers[buffer].size))
@@ -198,6 +221,13 @@ static bool check_primitive(nmti_model *model, size_t mesh, const json_t *primit
         return nmti_damaged(model, "the morph targets of mesh %zu are not a list", mesh);
     if (nmti_gltf_size(primitive, "mode", NMTI_TRIANGLES) > NMTI_TRIANGLE_FAN)
         return nmti_damaged(model, "a primitive of mesh %zu has an unknown mode", mesh);
+    const json_t *positions =
+        nmti_gltf_item(model, "accessors", nmti_gltf_attribute(primitive, "POSITION"));
+    const char *unknown = unknown_extension_with(primitive, "bufferView", NMTI_DRACO);
+    if (unknown && !json_object_get(positions, "bufferView") &&
+        !nmti_gltf_extension(primitive, NMTI_DRACO) &&
+        nmti_gltf_triangle_count(model, primitive) > 0)
+        return refuse_compression(model, unknown);
     if (indices == NMTI_NONE)
         return true;
     nmti_accessor info = nmti_accessor_info(model, indices);

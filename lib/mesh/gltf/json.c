@@ -67,7 +67,14 @@ bool nmti_gltf_floats(const json_t *object, const char *key, float *values, size
 
 json_t *nmti_gltf_extension(const json_t *object, const char *name)
 {
-    return json_object_get(json_object_get(object, "extensions"), name);
+    return name ? json_object_get(json_object_get(object, "extensions"), name) : NULL;
+}
+
+const char *nmti_gltf_meshopt_name(const json_t *object)
+{
+    return nmti_gltf_extension(object, NMTI_KHR_MESHOPT)   ? NMTI_KHR_MESHOPT
+           : nmti_gltf_extension(object, NMTI_EXT_MESHOPT) ? NMTI_EXT_MESHOPT
+                                                           : NULL;
 }
 
 json_t *nmti_gltf_item(const nmti_model *model, const char *list, size_t index)
@@ -195,29 +202,32 @@ void nmti_gltf_drop_extension(json_t *object, const char *name)
         json_object_del(object, "extensions");
 }
 
-void nmti_gltf_undeclare(nmti_model *model, const char *name)
+void nmti_gltf_drop_meshopt(json_t *object)
 {
-    static const char *const lists[] = {"extensionsUsed", "extensionsRequired"};
-    for (size_t l = 0; l < NMTI_COUNT(lists); l++) {
-        json_t *list = json_object_get(model->json, lists[l]);
-        for (size_t i = json_array_size(list); i-- > 0;) {
-            const char *declared = json_string_value(json_array_get(list, i));
-            if (declared && strcmp(declared, name) == 0)
-                json_array_remove(list, i);
-        }
-        if (json_array_size(list) == 0)
-            json_object_del(model->json, lists[l]);
-    }
+    nmti_gltf_drop_extension(object, NMTI_EXT_MESHOPT);
+    nmti_gltf_drop_extension(object, NMTI_KHR_MESHOPT);
 }
 
-bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index)
+static void remove_name(nmti_model *model, const char *key, const char *name)
 {
-    nmti_bytes *buffers = nmti_reserve(model->task, model->buffers, &model->buffer_capacity,
-                                       model->buffer_count + 1, sizeof bytes);
-    if (!buffers)
-        return false;
-    model->buffers = buffers;
-    buffers[model->buffer_count++] = bytes;
-    return nmti_gltf_append(model, "buffers",
-                            json_pack("{sI}", "byteLength", (json_int_t)bytes.size), index);
+    json_t *list = json_object_get(model->json, key);
+    for (size_t i = json_array_size(list); i-- > 0;) {
+        const char *declared = json_string_value(json_array_get(list, i));
+        if (declared && strcmp(declared, name) == 0)
+            json_array_remove(list, i);
+    }
+    if (json_array_size(list) == 0)
+        json_object_del(model->json, key);
+}
+
+void nmti_gltf_undeclare(nmti_model *model, const char *name)
+{
+    remove_name(model, "extensionsUsed", name);
+    remove_name(model, "extensionsRequired", name);
+}
+
+bool nmti_gltf_require(nmti_model *model, const char *name)
+{
+    remove_name(model, "extensionsRequired", name);
+    return nmti_gltf_push(model->task, model->json, "extensionsRequired", json_string(name));
 }

@@ -7,7 +7,8 @@
 #include <jansson.h>
 
 #define NMTI_DRACO "KHR_draco_mesh_compression"
-#define NMTI_MESHOPT "EXT_meshopt_compression"
+#define NMTI_EXT_MESHOPT "EXT_meshopt_compression"
+#define NMTI_KHR_MESHOPT "KHR_meshopt_compression"
 
 /* NMTI_NONE unless `value` is a whole number, not negative, and small enough to add to another. */
 size_t nmti_gltf_whole(const json_t *value);
@@ -24,6 +25,9 @@ double nmti_gltf_number(const json_t *object, const char *key, double absent);
 bool nmti_gltf_floats(const json_t *object, const char *key, float *values, size_t count);
 
 json_t *nmti_gltf_extension(const json_t *object, const char *name);
+
+/* The name of the meshopt extension that a buffer or a view has, or NULL. */
+const char *nmti_gltf_meshopt_name(const json_t *object);
 
 /* An entry of a top-level list such as "nodes", and the length of that list. */
 json_t *nmti_gltf_item(const nmti_model *model, const char *list, size_t index);
@@ -62,7 +66,11 @@ bool nmti_model_add_buffer(nmti_model *model, nmti_bytes bytes, size_t *index);
 
 /* Removes an extension from an object, or from the lists of those that the model uses. */
 void nmti_gltf_drop_extension(json_t *object, const char *name);
+void nmti_gltf_drop_meshopt(json_t *object);
 void nmti_gltf_undeclare(nmti_model *model, const char *name);
+
+/* Lists an extension that the model uses as one that a loader needs. */
+bool nmti_gltf_require(nmti_model *model, const char *name);
 
 /* Fails the task, saying that the file is at fault. */
 #define nmti_damaged(model, format, ...) \

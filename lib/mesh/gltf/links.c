@@ -6,13 +6,11 @@
 #include "mesh/gltf/edit.h"
 #include "mesh/texture.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #define LONGEST_SUFFIX 100
-
-/* Bounds on the search for models that share a file, which keep a large folder's time linear. */
-#define NEIGHBOURS_READ 32
-#define NEIGHBOUR_BYTES_READ ((size_t)4 << 20)
 
 static int stem_length(const char *path)
 {
@@ -20,87 +18,51 @@ static int stem_length(const char *path)
     return dot ? (int)(dot - path) : (int)strlen(path);
 }
 
-static bool holds_string(nmti_bytes json, const char *text)
+static bool has_content(nmti_task *task, const char *path, nmti_file_info file, nmti_bytes content)
 {
-    size_t length = strlen(text);
-    const uint8_t *end = json.data + json.size;
-    for (const uint8_t *at = json.data;
-         (at = nmti_find_bytes(at, (size_t)(end - at), text, length)); at++)
-        if (at > json.data && (at[-1] == '"' || at[-1] == '/') && at + length < end &&
-            at[length] == '"')
-            return true;
-    return false;
-}
-
-static bool refers_to(nmti_task *task, const char *model, const char *name, const char *uri)
-{
-    if (!model)
+    if (file.type != NMTI_FILE_REGULAR || file.size != content.size)
         return false;
-    size_t size = (size_t)NMTI_MIN(nmti_inspect(task, model, true).size, NEIGHBOUR_BYTES_READ);
-    uint8_t *head = nmti_alloc(task, size, 1);
-    nmti_bytes json = {head, head ? nmti_input_peek(task, model, head, size) : 0};
-    bool found = head && (holds_string(json, name) || holds_string(json, uri));
-    nmti_free(task, head);
-    return found;
+    uint8_t *held = nmti_alloc(task, content.size, 1);
+    bool same = held && nmti_input_peek(task, path, held, content.size) == content.size &&
+                memcmp(held, content.data, content.size) == 0;
+    nmti_free(task, held);
+    return same;
 }
 
-typedef struct neighbours {
-    nmti_task *task;
-    const char *folder, *own, *name, *uri;
-    size_t seen;
-    bool needed;
-} neighbours;
-
-static bool read_neighbour(void *self, const char *other)
-{
-    neighbours *n = self;
-    if (nmti_equal_nocase(nmti_path_extension(other), "gltf") && strcmp(other, n->own) != 0 &&
-        (n->seen++ < NEIGHBOURS_READ || strncmp(other, n->own, (size_t)stem_length(n->own)) == 0))
-        n->needed =
-            refers_to(n->task, nmti_format(n->task, "%s/%s", n->folder, other), n->name, n->uri);
-    return !n->needed;
-}
-
-/* Variants of a model often share one buffer, and would be ruined by new content in it. In a large
- * folder, those that are named after the output stand for the rest. */
-static bool neighbour_needs(const nmti_links *links, const char *name, const char *uri)
+/* Any other model may use a file that exists, so new content gets a new name. That name is made
+ * from the content, so a second run finds the same one at once. */
+bool nmti_links_add(nmti_links *links, json_t *owner, const char *suffix, const char *extension,
+                    nmti_bytes content)
 {
     nmti_task *task = links->model->task;
-    neighbours n = {
-        task, nmti_path_folder(task, links->output), nmti_path_name(links->output), name, uri, 0,
-        false};
-    if (n.folder)
-        nmti_list_folder(task, n.folder, read_neighbour, &n);
-    return n.needed;
-}
-
-/* A link is never followed: one that came with a downloaded model could lead anywhere. */
-static bool is_free(const nmti_links *links, const char *path, const char *uri, bool may_be_input)
-{
-    nmti_file_info file = nmti_inspect(links->model->task, path, false);
-    return !json_object_get(links->taken, uri) &&
-           (!file.type || (file.type == NMTI_FILE_REGULAR &&
-                           (may_be_input || !nmti_input_path_of(links->model->task, file)) &&
-                           !neighbour_needs(links, nmti_path_name(path), uri)));
-}
-
-nmti_output *nmti_links_add(nmti_links *links, json_t *owner, const char *suffix,
-                            const char *extension, bool may_be_input)
-{
-    nmti_task *task = links->model->task;
-    for (unsigned attempt = 1;; attempt++) {
-        /* A precision of 0 prints nothing for 0. */
-        const char *path =
-            nmti_format(task, "%.*s%s%s%.0u.%s", stem_length(links->output), links->output, suffix,
-                        attempt > 1 ? "-" : "", attempt > 1 ? attempt : 0, extension);
+    char number[sizeof "-12345678"] = "";
+    const char *usual = NULL;
+    for (uint32_t attempt = 0;; attempt++) {
+        if (attempt > 0)
+            snprintf(number, sizeof number, "-%08lx",
+                     crc32_z(attempt - 1, content.data, content.size));
+        const char *path = nmti_format(task, "%.*s%s%s.%s", stem_length(links->output),
+                                       links->output, suffix, number, extension);
         const char *uri = path ? nmti_uri_encode(task, nmti_path_name(path)) : NULL;
         if (!uri)
-            return NULL;
-        if (is_free(links, path, uri, may_be_input))
-            return nmti_gltf_set(task, links->taken, uri, json_true()) &&
-                           nmti_gltf_set(task, owner, "uri", json_string(uri))
-                       ? nmti_output_open(task, path)
-                       : NULL;
+            return false;
+        usual = usual ? usual : nmti_path_name(path);
+        /* A link is never followed: one that came with a downloaded model could lead anywhere. */
+        nmti_file_info file = nmti_inspect(task, path, false);
+        if (file.type ? !has_content(task, path, file, content)
+                      : json_object_get(links->taken, uri) != NULL)
+            continue;
+        if (attempt > 0 && !file.type)
+            nmti_note(task, "%s is kept, as another model may use it; the new data is in %s", usual,
+                      nmti_path_name(path));
+        bool is_there =
+            file.type && (nmti_input_path_of(task, file) || json_object_get(links->taken, uri));
+        if (!nmti_gltf_set(task, links->taken, uri, json_true()) ||
+            !nmti_gltf_set(task, owner, "uri", json_string(uri)))
+            return false;
+        nmti_output *output = is_there ? NULL : nmti_output_open(task, path);
+        return is_there || (output && nmti_write(output, content.data, content.size) &&
+                            nmti_output_finish(output));
     }
 }
 
@@ -167,6 +129,18 @@ static nmti_bytes replacement_of(const nmti_model *model, size_t image)
     return model->edits && model->edits->images ? model->edits->images[image] : (nmti_bytes){0};
 }
 
+static bool must_embed(const nmti_links *links, const char *file)
+{
+    nmti_model *model = links->model;
+    if (!links->output || model->embedding == NMTI_EMBED_ALL)
+        return true;
+    if (model->embedding == NMTI_EMBED_NONE || !links->binary)
+        return false;
+    const char *to_input = nmti_uri_from(model->task, links->output, model->path);
+    const char *to_image = nmti_uri_from(model->task, links->output, file);
+    return to_input && to_image && strchr(to_input, '/') && strncmp(to_image, "../", 3) == 0;
+}
+
 static bool update_image(nmti_links *links, size_t index)
 {
     nmti_model *model = links->model;
@@ -180,7 +154,7 @@ static bool update_image(nmti_links *links, size_t index)
         return false;
     if (!file)
         nmti_warn(model->task, "its texture %s is missing; the reference to it is kept", uri);
-    if (file && (!links->output || model->embed_images)) {
+    if (file && must_embed(links, file)) {
         if (!input.bytes.data && !nmti_model_image(model, index, &input, &file))
             return false;
         const nmti_image_type *type = nmti_image_type_of(input.bytes);
@@ -204,10 +178,8 @@ static bool write_image(nmti_links *links, json_t *image, nmti_bytes content)
         name += prefix + 1;
     const char *suffix =
         nmti_format(task, "_%.*s", NMTI_MIN(stem_length(name), LONGEST_SUFFIX), name);
-    nmti_output *output =
-        suffix ? nmti_links_add(links, image, suffix, nmti_image_type_of(content)->extension, false)
-               : NULL;
-    return output && nmti_write(output, content.data, content.size) && nmti_output_finish(output);
+    return suffix &&
+           nmti_links_add(links, image, suffix, nmti_image_type_of(content)->extension, content);
 }
 
 bool nmti_links_update(nmti_links *links)
@@ -222,7 +194,7 @@ bool nmti_links_update(nmti_links *links)
         return true;
     for (size_t i = 0; i < nmti_model_image_count(model); i++) {
         nmti_bytes content = replacement_of(model, i);
-        if (content.data && !model->embed_images &&
+        if (content.data && nmti_model_image_uri(model, i) &&
             !write_image(links, nmti_gltf_item(model, "images", i), content))
             return false;
     }

@@ -1,4 +1,4 @@
-/* EXT_meshopt_compression. */
+/* EXT_meshopt_compression, and KHR_meshopt_compression, which adds a vertex codec and a filter. */
 #include "mesh/gltf/accessor.h"
 #include "mesh/gltf/read.h"
 
@@ -7,8 +7,14 @@
 
 #define MAX_VERTEX_SIZE 256
 
-/* The vertex codec spends two bits on 16 unchanged bytes, and the index codecs far more. */
-#define BEST_RATIO 64
+/* The vertex codecs spend at least two bits on 256 unchanged bytes, and the index codecs far more.
+ */
+#define BEST_RATIO 1024
+
+/* The first byte of vertex data in the newer codec. */
+#define VERTEX_CODEC_1 0xA1
+#define HAS_VERTEX_CODEC_1 (MESHOPTIMIZER_VERSION >= 230)
+#define HAS_COLOR_FILTER (MESHOPTIMIZER_VERSION >= 250)
 
 typedef struct stream {
     nmti_bytes stored;
@@ -39,9 +45,31 @@ static bool unfilter(const stream *s, const char *filter)
         meshopt_decodeFilterQuat(s->decoded, s->count, s->stride);
     else if (strcmp(filter, "EXPONENTIAL") == 0 && s->stride % 4 == 0)
         meshopt_decodeFilterExp(s->decoded, s->count, s->stride);
+#if HAS_COLOR_FILTER
+    else if (strcmp(filter, "COLOR") == 0 && (s->stride == 4 || s->stride == 8))
+        meshopt_decodeFilterColor(s->decoded, s->count, s->stride);
+#endif
     else
         return !*filter || strcmp(filter, "NONE") == 0;
     return true;
+}
+
+static bool needs_newer_library(nmti_bytes stored, const json_t *how)
+{
+    return (!HAS_VERTEX_CODEC_1 && stored.size > 0 && stored.data[0] == VERTEX_CODEC_1) ||
+           (!HAS_COLOR_FILTER && strcmp(nmti_gltf_text(how, "filter"), "COLOR") == 0);
+}
+
+/* The view's own range then holds the same data without compression. */
+static bool load_fallback(nmti_model *model, const json_t *view, const char *root)
+{
+    size_t buffer = nmti_gltf_size(view, "buffer", NMTI_NONE);
+    if (!*nmti_gltf_text(nmti_gltf_item(model, "buffers", buffer), "uri"))
+        return nmti_fail(model->task, NMT_ERR_INPUT,
+                         "its " NMTI_KHR_MESHOPT " data needs a newer meshoptimizer library than "
+                         "this build has; export the model with " NMTI_EXT_MESHOPT
+                         ", or without compression");
+    return model->buffers[buffer].data || nmti_gltf_load_buffer(model, buffer, root);
 }
 
 static bool decode_view(nmti_model *model, size_t index, json_t *view, const json_t *how)
@@ -57,21 +85,25 @@ static bool decode_view(nmti_model *model, size_t index, json_t *view, const jso
         return false;
     if (!decode(&s, nmti_gltf_text(how, "mode")) || !unfilter(&s, nmti_gltf_text(how, "filter")))
         return nmti_damaged(model, "the meshopt data of buffer view %zu cannot be decoded", index);
-    nmti_gltf_drop_extension(view, NMTI_MESHOPT);
     json_object_del(view, "byteOffset");
-    model->decompressed = true;
     return nmti_model_add_buffer(model, (nmti_bytes){s.decoded, (size_t)size}, &buffer) &&
            nmti_gltf_set_size(model->task, view, "buffer", buffer);
 }
 
-bool nmti_gltf_decode_meshopt(nmti_model *model)
+bool nmti_gltf_decode_meshopt(nmti_model *model, const char *root)
 {
     for (size_t i = 0; i < nmti_gltf_count(model, "bufferViews"); i++) {
         json_t *view = nmti_gltf_item(model, "bufferViews", i);
-        const json_t *how = nmti_gltf_extension(view, NMTI_MESHOPT);
-        if (how && !decode_view(model, i, view, how))
+        const json_t *how = nmti_view_stored_range(view);
+        if (how == view)
+            continue;
+        if (needs_newer_library(nmti_view_bytes(model, i), how) ? !load_fallback(model, view, root)
+                                                                : !decode_view(model, i, view, how))
             return false;
+        nmti_gltf_drop_meshopt(view);
+        model->decompressed = true;
     }
-    nmti_gltf_undeclare(model, NMTI_MESHOPT);
-    return true;
+    nmti_gltf_undeclare(model, NMTI_EXT_MESHOPT);
+    nmti_gltf_undeclare(model, NMTI_KHR_MESHOPT);
+    return !model->decompressed || nmti_gltf_check_views(model);
 }

@@ -8,9 +8,6 @@
 /* -1 if it has none. */
 int nmti_primitive_material(const json_t *primitive);
 
-/* The UV set of its normal texture, or 0. */
-int nmti_primitive_uv_set(const nmti_model *model, const json_t *primitive);
-
 size_t nmti_primitive_vertex_count(const nmti_model *model, const json_t *primitive);
 
 /* The primitive as a list of triangles, whatever its mode; none if it is points or lines. */

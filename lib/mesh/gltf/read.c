@@ -1,4 +1,4 @@
-/* The container, the JSON and the buffers. */
+/* The container and the JSON. */
 #include "mesh/gltf/read.h"
 
 #include "base/endian.h"
@@ -6,6 +6,7 @@
 #include "mesh/gltf/json.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static nmti_bytes skip(nmti_bytes bytes, size_t count)
@@ -34,13 +35,36 @@ bool nmti_is_gltf(nmti_bytes file)
     return nmti_bytes_start_with(text, "{");
 }
 
+static bool refuse_version(nmti_model *model, unsigned long major)
+{
+    return nmti_fail(
+        model->task, NMT_ERR_INPUT,
+        "is glTF %lu, and only glTF 2 can be read; convert it to glTF 2%s, or export it "
+        "again",
+        major, major == 1 ? " with gltf-pipeline" : "");
+}
+
+/* glTF 1 may leave out "asset" or its version, and has objects where glTF 2 has lists. */
+static bool check_version(nmti_model *model)
+{
+    const json_t *asset = json_object_get(model->json, "asset");
+    if (json_is_object(json_object_get(model->json, "meshes")) &&
+        json_is_object(json_object_get(model->json, "accessors")))
+        return refuse_version(model, 1);
+    if (!json_is_object(asset))
+        return nmti_fail(model->task, NMT_ERR_KIND, "is JSON but not glTF: it has no \"asset\"");
+    unsigned long major = strtoul(nmti_gltf_text(asset, "version"), NULL, 10);
+    if (major == 0)
+        return nmti_damaged(model, "its \"asset\" has no valid \"%s\"", "version");
+    return major == 2 || refuse_version(model, major);
+}
+
 static bool split_glb(nmti_model *model, nmti_bytes file, nmti_bytes *text, nmti_bytes *binary)
 {
+    if (file.size >= NMTI_GLB_HEADER_SIZE && nmti_get_le32(file.data + 4) != 2)
+        return refuse_version(model, nmti_get_le32(file.data + 4));
     if (file.size < NMTI_GLB_HEADER_SIZE || nmti_get_le32(file.data + 8) > file.size)
         return nmti_damaged(model, "the file is cut short at %zu bytes", file.size);
-    if (nmti_get_le32(file.data + 4) != 2)
-        return nmti_fail(model->task, NMT_ERR_INPUT, "is glTF version %u; convert it to glTF 2",
-                         nmti_get_le32(file.data + 4));
     file.size = NMTI_MAX(nmti_get_le32(file.data + 8), NMTI_GLB_HEADER_SIZE);
     *text = (nmti_bytes){0};
     for (file = skip(file, NMTI_GLB_HEADER_SIZE); file.size >= NMTI_GLB_CHUNK_HEADER_SIZE;) {
@@ -71,61 +95,8 @@ static bool parse(nmti_model *model, nmti_bytes text)
         json_loadb(text.size ? (const char *)text.data : "", text.size, JSON_ALLOW_NUL, &error);
     if (!json && errno != ENOMEM)
         return nmti_damaged(model, "bad JSON at line %d: %s", error.line, error.text);
-    if (!(model->json = nmti_gltf_own(task, json)))
-        return false;
-    const json_t *asset = json_object_get(json, "asset");
-    if (!json_is_object(asset))
-        return nmti_fail(task, NMT_ERR_KIND, "is JSON but not glTF: it has no \"asset\"");
-    const char *version = nmti_gltf_text(asset, "version");
-    if (version[0] != '2')
-        return nmti_fail(task, NMT_ERR_INPUT, "is glTF version %s; convert it to glTF 2",
-                         *version ? version : "1");
-    return true;
-}
-
-static bool read_buffer_file(nmti_model *model, const char *uri, const char *root,
-                             nmti_bytes *bytes)
-{
-    nmti_task *task = model->task;
-    const char *path = nmti_find_file(task, model->path, uri);
-    return path ? nmti_open_model_part(task, path, model->path, root, bytes)
-                : nmti_fail(task, NMT_ERR_INPUT,
-                            "its buffer %s is missing; put it beside the model", uri);
-}
-
-static bool read_buffer(nmti_model *model, size_t index, nmti_bytes binary, const char *root)
-{
-    const json_t *buffer = nmti_gltf_item(model, "buffers", index);
-    const char *uri = nmti_gltf_text(buffer, "uri");
-    nmti_bytes *bytes = &model->buffers[index];
-    if (json_is_true(json_object_get(nmti_gltf_extension(buffer, NMTI_MESHOPT), "fallback")))
-        return true;
-    model->self_contained &= nmti_is_data_uri(uri);
-    if (!*uri && (index > 0 || !binary.data))
-        return true; /* a placeholder: no plain view may use it */
-    if (!*uri)
-        *bytes = binary;
-    else if (nmti_is_data_uri(uri) ? !nmti_data_uri_decode(model->task, uri, bytes)
-                                   : !read_buffer_file(model, uri, root, bytes))
-        return false;
-    size_t length = nmti_gltf_size(buffer, "byteLength", NMTI_NONE);
-    if (length == NMTI_NONE)
-        return nmti_damaged(model, "buffer %zu has no valid byteLength", index);
-    if (length > bytes->size)
-        return nmti_damaged(model, "buffer %zu is cut short: it has %zu of its %zu bytes", index,
-                            bytes->size, length);
-    return true;
-}
-
-static bool read_buffers(nmti_model *model, nmti_bytes binary, const char *root)
-{
-    model->buffer_count = nmti_gltf_count(model, "buffers");
-    model->buffers = nmti_zalloc(model->task, model->buffer_count, sizeof *model->buffers);
-    model->self_contained = model->buffer_count > 0;
-    for (size_t i = 0; model->buffers && i < model->buffer_count; i++)
-        if (!read_buffer(model, i, binary, root))
-            return false;
-    return model->buffers;
+    model->json = nmti_gltf_own(task, json);
+    return model->json && check_version(model);
 }
 
 bool nmti_gltf_read(nmti_model *model, nmti_bytes file, const nmti_model_opts *opts)
@@ -136,7 +107,8 @@ bool nmti_gltf_read(nmti_model *model, nmti_bytes file, const nmti_model_opts *o
         return false;
     bool decode = !opts->keep_compressed;
     return parse(model, text) && nmti_gltf_check_structure(model) &&
-           read_buffers(model, binary, opts->root) && nmti_gltf_check_views(model) &&
+           nmti_gltf_read_buffers(model, binary, opts->root) && nmti_gltf_check_views(model) &&
            nmti_gltf_check_accessors(model) && nmti_gltf_check_primitives(model) &&
-           (!decode || (nmti_gltf_decode_meshopt(model) && nmti_gltf_decode_draco(model)));
+           (!decode ||
+            (nmti_gltf_decode_meshopt(model, opts->root) && nmti_gltf_decode_draco(model)));
 }

@@ -1,0 +1,44 @@
+"""bake-tangents leaves a model looking the same in three.js."""
+
+import numpy as np
+
+import gltf
+import three_js
+import turned
+from images import angles, decode, encode, unit, write_png
+from tools import run
+
+
+def baked(model, name, *options):
+    run("bake-tangents", model.save(f"{name}.glb"), "-o", f"{name} baked.glb", *options)
+    return [f"{name}.glb", f"{name} baked.glb"]
+
+
+def normals(files):
+    return [unit(decode(picture[..., :3])) for picture in three_js.render(*files, show="normal")]
+
+
+def test_a_round_bump_shades_as_if_unturned_before_and_after():
+    files = [file for name, transform in turned.TRANSFORMS.items() for file in baked(turned.model(transform), name)]
+    for file, seen in zip(files, normals(files), strict=True):
+        assert angles(seen, turned.round_bump(128)).max() < 1.5, file
+
+
+def test_recomputing_keeps_the_lighting_of_tangents_that_ignore_the_transform():
+    files = [file for name, transform in turned.TRANSFORMS.items() for w in (1, -1)
+             for file in baked(turned.model(transform, TANGENT=[[1, 0, 0, w]] * 9), f"{name} {w}", "--overwrite")]
+    seen = normals(files)
+    for file, before, after in zip(files[::2], seen[::2], seen[1::2], strict=True):
+        assert angles(before, after).max() < 1.5, file
+
+
+def test_anisotropy_on_reversed_bitangents_looks_the_same():
+    model = gltf.single(**gltf.grid(8, 8, 0.2), material=0)
+    flat = write_png("flat.png", encode(np.tile([0.0, 0, 1], (4, 4, 1)))).read_bytes()
+    model.add_material(normal=flat, pbrMetallicRoughness={"roughnessFactor": 0.3}, extensions={
+        "KHR_materials_anisotropy": {"anisotropyStrength": 1, "anisotropyRotation": 0.6}})
+    model.use("KHR_materials_anisotropy")
+    upright = gltf.bake(model, output="upright.glb")
+    model.primitives[0]["attributes"].update(model.add_attributes(TANGENT=upright.attribute("TANGENT") * [1, 1, 1, -1]))
+    mirrored, before, after = np.array(three_js.render("upright.glb", *baked(model, "reversed", "--overwrite")), int)
+    assert abs(after - before).max() <= 2 and abs(mirrored - before).max() > 50
