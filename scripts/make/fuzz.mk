@@ -1,4 +1,6 @@
 FUZZ_SECONDS ?= 10
+# If it is not -1, each fuzzer also stops after this many inputs.
+FUZZ_RUNS ?= -1
 # Fixed, so that a brief run is repeatable. 0 picks one at random.
 FUZZ_SEED ?= 1
 FUZZED_IMAGES := png dds ktx2 tga bmp
@@ -18,15 +20,13 @@ fuzz $(FUZZERS:%=fuzz-%):
 $(FUZZED_IMAGES:%=$(BUILD)/fuzzers/%): tests/fuzz/image.c
 $(FUZZED_MODELS:%=$(BUILD)/fuzzers/%): tests/fuzz/model.c
 $(BUILD)/fuzzers/gltf: tests/fuzz/json_mutator.c
-$(FUZZERS:%=$(BUILD)/fuzzers/%): tests/fuzz/scratch.c $(INTERNAL_LIB)
+$(FUZZERS:%=$(BUILD)/fuzzers/%): tests/fuzz/support.c $(INTERNAL_LIB)
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(ALL_CFLAGS) -Itests -DFUZZED='"$(@F)"' -fsanitize=fuzzer \
 	    $(filter %.c,$^) $(INTERNAL_LIB) $(LIBS) -o $@
 
 .PHONY: $(FUZZERS:%=$(BUILD)/%.log)
 $(FUZZERS:%=$(BUILD)/%.log): $(BUILD)/%.log: $(BUILD)/fuzzers/%
-	@mkdir -p $(BUILD)/work/$*
-	@cd $(BUILD)/work/$* && { ../../fuzzers/$* -max_total_time=$(FUZZ_SECONDS) -timeout=30 \
-	    -seed=$(FUZZ_SEED) -max_len=8192 -artifact_prefix=../../$*- ../../corpus/$* >../../$*.log 2>&1 || \
-	    { tail -60 ../../$*.log; exit 1; }; }
+	@$< -max_total_time=$(FUZZ_SECONDS) -runs=$(FUZZ_RUNS) -timeout=30 -seed=$(FUZZ_SEED) \
+	    -max_len=8192 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* >$@ 2>&1 || { tail -60 $@; exit 1; }
 	@echo "$*: $$(tail -1 $@)"

@@ -1,6 +1,6 @@
 /* One image format, named by FUZZED. */
 #include "base/call.h"
-#include "fuzz/scratch.h"
+#include "fuzz/support.h"
 #include "image/format.h"
 #include "image/png/chunks.h"
 
@@ -10,7 +10,7 @@
 #define MOST_TEXELS (1 << 16)
 
 /* Otherwise nearly every mutation would stop at a checksum. */
-static void mend_png_checksums(nmti_task *task, uint8_t *file, size_t size)
+static void fix_png_checksums(nmti_task *task, uint8_t *file, size_t size)
 {
     nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE};
     while (nmti_png_chunk_at(task, (nmti_bytes){file, size}, chunk.end, &chunk))
@@ -21,8 +21,8 @@ static void mend_png_checksums(nmti_task *task, uint8_t *file, size_t size)
 /* Paths that work on the file's own structure, not on decoded texels. */
 static void rewrite(const nmti_image_format *format, nmti_bytes file)
 {
-    scratch_write("image", file.data, file.size);
-    nmt_job job = {"image", "out", .keep_format = true, .dry_run = true, .threads = 1};
+    nmt_storage storage = {.input = {file.data, file.size}, .write = discard_output};
+    nmt_job job = {"image", "out", .keep_format = true, .storage = &storage, .threads = 1};
     nmt_error error;
     if (format == &nmti_png)
         expect_clear_outcome(nmt_png_gamma_fix(&job, &(nmt_gamma_opts){.all = true}, NULL, &error),
@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* In memory of its exact size, where the sanitizer sees a read past the end. */
     nmti_bytes file = {memcpy(nmti_alloc(&task, size, 1), data, size), size};
     if (format == &nmti_png)
-        mend_png_checksums(&task, (uint8_t *)file.data, size);
+        fix_png_checksums(&task, (uint8_t *)file.data, size);
 
     nmti_picture *picture = nmti_picture_from_input(&task, (nmti_input){file, false}, "", NULL);
     bool ok = picture != NULL;

@@ -49,7 +49,6 @@ def model_seeds():
     for file in [*FIXTURES.rglob("*"), *EXAMPLES.iterdir()]:
         if file.suffix in (".glb", ".gltf", ".obj", ".mtl") and file.stat().st_size < 8192:
             shutil.copy(file, seed(f"{file.parent.name}-{file.name}"))
-    shutil.copy(EXAMPLES / "crate_normal.png", CORPUS.parent / "work")
     run("bake-tangents", EXAMPLES / "crate.obj", "-o", seed("crate.glb"))
     for file in [*(CORPUS / "gltf").glob("*.glb")]:
         gltf.read(file).save(file.with_suffix(".gltf"), embed=True)
@@ -84,9 +83,10 @@ def rigged_model():
     model.add("animations", {"samplers": [keys], "channels": [channel]})
     transform = {"KHR_texture_transform": {"rotation": 1, "scale": [2, 2]}}
     model.json["materials"][0]["normalTexture"]["extensions"] = transform
+    variant = model.add_material(normal="n.png", extensions={"KHR_materials_anisotropy": {}})
+    primitive["extensions"] = {"KHR_materials_variants": {"mappings": [{"material": variant, "variants": [0]}]}}
     return model
 
 
-(CORPUS.parent / "work").mkdir(parents=True, exist_ok=True)
 image_seeds()
 model_seeds()
