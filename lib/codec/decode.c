@@ -86,8 +86,8 @@ NMTI_INLINE void decode_channels(const uint8_t *block, bool is_signed, bool both
         add_channel(block + NMTI_HALF_BLOCK, is_signed, GREEN_SHIFT, texels);
 }
 
-void nmti_decode_block(const nmti_texel_format *format, const uint8_t *restrict block,
-                       nmti_rgba8 texels[restrict NMTI_BLOCK_TEXELS])
+void nmti_decode_bc1_to_5(const nmti_texel_format *format, const uint8_t *restrict block,
+                          nmti_rgba8 texels[restrict NMTI_BLOCK_TEXELS])
 {
     switch (format->storage) {
     case NMTI_BC1:
@@ -100,9 +100,6 @@ void nmti_decode_block(const nmti_texel_format *format, const uint8_t *restrict 
     case NMTI_BC3:
         decode_colour(block + NMTI_HALF_BLOCK, false, 0, texels);
         add_channel(block, false, ALPHA_SHIFT, texels);
-        break;
-    case NMTI_BC7:
-        nmti_decode_bc7(block, texels);
         break;
     default:
         if (format->is_signed)

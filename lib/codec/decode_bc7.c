@@ -150,8 +150,10 @@ NMTI_INLINE void decode_in_mode(uint32_t number, block_bits bits, nmti_rgba8 *te
     }
 }
 
-void nmti_decode_bc7(const uint8_t *block, nmti_rgba8 texels[NMTI_BLOCK_TEXELS])
+void nmti_decode_bc7(const nmti_texel_format *format, const uint8_t *block,
+                     nmti_rgba8 texels[NMTI_BLOCK_TEXELS])
 {
+    (void)format;
     block_bits bits = {nmti_get_le64(block), nmti_get_le64(block + 8)};
     /* Unrolled, so that each mode's widths are constants. */
 #pragma GCC unroll 8

@@ -1,15 +1,13 @@
-/* Makes BC5 and DXT5nm blocks, and flips or swaps X and Y in existing ones. */
+/* The encoders that the table names, and flips or swaps of X and Y in existing blocks. */
 #ifndef NMTI_CODEC_ENCODE_H
 #define NMTI_CODEC_ENCODE_H
 
 #include "base/cpu.h"
-#include "codec/texel_format.h"
+#include "codec/codec.h"
 
-/* Encodes one row of blocks from four rows of X in -1..1. Y lies `pitch` floats after X. */
-typedef void nmti_encode_blocks_fn(const nmti_texel_format *texels,
-                                   const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
-                                   size_t pitch, uint8_t *blocks);
-NMTI_DECLARE_KERNEL(nmti_encode_blocks);
+/* BC4, BC5 and DXT5nm. */
+typedef nmti_encode_fn nmti_encode_channels_fn;
+NMTI_DECLARE_KERNEL(nmti_encode_channels);
 
 /* Whether nmti_turn_blocks() can apply these axes. DXT5nm cannot swap X and Y. */
 bool nmti_can_turn_blocks(const nmti_texel_format *texels, nmt_axes axes);

@@ -4,6 +4,7 @@
 
 #include "base/endian.h"
 #include "base/simd.h"
+#include "codec/texel_format.h"
 
 #include <math.h>
 
@@ -61,16 +62,23 @@ NMTI_INLINE float nearest_step(ramp r, float position)
     return rounded(clamped(position, 0, r.steps));
 }
 
-static void load_run(search *s, const float *const rows[], size_t start, size_t count)
+static void load_run(search *s, const nmti_block_row *in, size_t plane, size_t start, size_t count)
 {
     float half = s->top / 2, top = s->top;
     for (int row = 0; row < NMTI_BLOCK_SIDE; row++) {
-        const float *from = rows[row] + start;
-        float padded[RUN_TEXELS];
+        float copy[RUN_TEXELS];
+        const float *from = copy;
+        if (in->planes) {
+            from = (const float *)in->rows[row] + plane * in->pitch + start;
+        } else {
+            const uint8_t *bytes = (const uint8_t *)in->rows[row] + 4 * start + plane;
+            for (size_t x = 0; x < count; x++)
+                copy[x] = bytes[4 * x] * (2.0f / UINT8_MAX) - 1;
+        }
         if (count < RUN_TEXELS) {
             for (size_t x = 0; x < RUN_TEXELS; x++)
-                padded[x] = from[NMTI_MIN(x, count - 1)];
-            from = padded;
+                copy[x] = from[NMTI_MIN(x, count - 1)];
+            from = copy;
         }
         NMTI_INDEPENDENT
         for (size_t i = 0; i < LANES; i++) {
@@ -195,8 +203,10 @@ NMTI_INLINE void find_indices(const search *s, int steps, int bits, uint32_t wor
     }
 }
 
-static void store_channel(const search *s, int lowest_code, size_t blocks, uint8_t *out)
+static void store_channel(const search *s, const nmti_texel_format *format, size_t blocks,
+                          uint8_t *out)
 {
+    int lowest_code = format->is_signed ? -INT8_MAX : 0;
     uint32_t words[2][LANES], ends[LANES];
     find_indices(s, CHANNEL_STEPS, 3, words);
     NMTI_INDEPENDENT
@@ -206,7 +216,7 @@ static void store_channel(const search *s, int lowest_code, size_t blocks, uint8
         ends[i] = high | low << 8;
     }
     for (size_t i = 0; i < blocks; i++)
-        nmti_put_le64(out + 2 * NMTI_HALF_BLOCK * i,
+        nmti_put_le64(out + format->size * i,
                       ends[i] | (uint64_t)words[0][i] << 16 | (uint64_t)words[1][i] << 40);
 }
 
@@ -222,25 +232,31 @@ static void store_green(const search *s, size_t blocks, uint8_t *out)
     }
 }
 
-void NMTI_KERNEL(nmti_encode_blocks)(const nmti_texel_format *texels,
-                                     const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
-                                     size_t pitch, uint8_t *blocks)
+void NMTI_KERNEL(nmti_encode_channels)(const nmti_texel_format *texels, const nmti_block_row *row,
+                                       uint8_t *blocks)
 {
     search s;
-    for (size_t x = 0; x < width; x += RUN_TEXELS) {
-        uint32_t count = (uint32_t)NMTI_MIN(width - x, RUN_TEXELS);
-        for (size_t plane = 0; plane < 2; plane++) {
+    for (size_t x = 0; x < row->width; x += RUN_TEXELS) {
+        uint32_t count = (uint32_t)NMTI_MIN(row->width - x, RUN_TEXELS);
+        for (size_t plane = 0; plane < texels->size / NMTI_HALF_BLOCK; plane++) {
             bool green = plane == 1 && texels->storage == NMTI_BC3;
             uint8_t *out = blocks + x / NMTI_BLOCK_SIDE * texels->size + plane * NMTI_HALF_BLOCK;
             s.top = green ? GREEN_TOP : UINT8_MAX - texels->is_signed;
             s.steps = green ? GREEN_STEPS : CHANNEL_STEPS;
-            load_run(&s, rows, plane * pitch + x, count);
+            load_run(&s, row, plane, x, count);
             fit_ramps(&s);
             if (green)
                 store_green(&s, nmti_texels_units(texels, count), out);
             else
-                store_channel(&s, texels->is_signed ? -INT8_MAX : 0,
-                              nmti_texels_units(texels, count), out);
+                store_channel(&s, texels, nmti_texels_units(texels, count), out);
         }
     }
+}
+
+void NMTI_KERNEL(nmti_encode_blocks)(const nmti_texel_format *texels,
+                                     const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
+                                     size_t pitch, uint8_t *blocks)
+{
+    nmti_block_row row = {{rows[0], rows[1], rows[2], rows[3]}, width, .planes = 3, .pitch = pitch};
+    NMTI_KERNEL(nmti_encode_channels)(texels, &row, blocks);
 }
