@@ -100,7 +100,7 @@ static const nmti_texel_format *find(size_t list_offset, size_t list_length, uin
     for (size_t i = 0; code && i < NMTI_COUNT(formats); i++) {
         const uint32_t *list = (const uint32_t *)((const char *)&formats[i] + list_offset);
         for (size_t k = 0; k < list_length; k++)
-            if (list[k] == code)
+            if (list[k] == code && (formats[i].decode || !nmti_texels_are_blocks(&formats[i])))
                 return &formats[i];
     }
     return NULL;
