@@ -236,4 +236,5 @@ const nmti_image_format nmti_bmp = {
     .sample_types = NMTI_SAMPLE_BIT(NMT_U8),
     .holds_alpha = true,
     .holds_grey = true,
+    .lacks_tag = true,
 };

@@ -3,6 +3,7 @@
 #include "base/call.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "image/checksum.h"
 #include "image/samples.h"
 
 /* TGA has no signature, so it comes last. */
@@ -72,8 +73,13 @@ bool nmti_stream_write(nmti_stream *stream, const nmti_image_format *format, nmt
         return false;
     uint32_t colours = layout.channels <= 2 && format->holds_grey ? 1 : 3;
     uint32_t channels = colours + (nmti_has_alpha(layout) && format->holds_alpha);
+    uint32_t checksum = 0;
+    nmti_write_opts writing = opts ? *opts : (nmti_write_opts){0};
+    writing.checksum = &checksum;
+    bool sums_samples = writing.tag && !format->lossy && !format->lacks_tag;
     return nmti_stream_reformat(stream, channels, layout.type) &&
-           format->write(stream, output, opts ? opts : &(nmti_write_opts){0});
+           (!sums_samples || nmti_stream_checksum(stream, &checksum)) &&
+           format->write(stream, output, &writing);
 }
 
 nmt_status nmt_image_write(const nmt_job *job, const nmt_view *view, nmt_error *err)

@@ -14,6 +14,7 @@ typedef struct nmti_write_opts {
     nmt_encoding encoding; /* of the samples, if they are vectors */
     bool compress_best;
     const nmti_metadata *carried; /* of the input; may be NULL */
+    uint32_t *checksum;           /* nmti_stream_write() sets this */
 } nmti_write_opts;
 
 typedef struct nmti_image_format {
@@ -34,7 +35,9 @@ typedef struct nmti_image_format {
     bool (*write)(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts);
     unsigned sample_types; /* NMTI_SAMPLE_BIT of each that it writes */
     bool holds_alpha, holds_grey;
-    bool lossy;   /* writing quantises, so naming the format accepts 8 bits */
+    bool lacks_tag;
+    bool lossy;   /* writing quantises, so naming the format accepts 8 bits. Its writer sets the
+                     checksum. */
     bool texture; /* DDS and KTX2: written with a codec and mips, by pipeline/write_texture.h */
 } nmti_image_format;
 

@@ -57,11 +57,15 @@ static bool moves_texels(nmti_orientation orientation)
     return o.transposed || o.from_right || o.from_bottom;
 }
 
-void nmti_picture_orient(nmti_picture *picture, nmti_layout stored, nmti_orientation orientation)
+nmti_orientation nmti_picture_orient(nmti_picture *picture, nmti_layout stored,
+                                     nmti_orientation orientation)
 {
-    picture->layout = oriented_layout(stored, orientation);
-    if (moves_texels(orientation))
+    if (picture->as_stored || !moves_texels(orientation))
+        orientation = NMTI_UPRIGHT;
+    else
         nmti_note(picture->task, "turned upright, as its orientation tag (%u) asks", orientation);
+    picture->layout = oriented_layout(stored, orientation);
+    return orientation;
 }
 
 typedef struct traversal {

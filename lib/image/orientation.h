@@ -12,8 +12,10 @@ typedef unsigned nmti_orientation;
 /* `exif` may begin with "Exif\0\0". Upright if it is damaged, or has no such tag. */
 nmti_orientation nmti_orientation_of_exif(nmti_bytes exif);
 
-/* Sets the picture's layout from that of the stored texels, with a note if they must move. */
-void nmti_picture_orient(nmti_picture *picture, nmti_layout stored, nmti_orientation orientation);
+/* Sets the picture's layout from that of the stored texels, with a note if they must move. Returns
+ * the orientation to read them with, which is NMTI_UPRIGHT if they stay. */
+nmti_orientation nmti_picture_orient(nmti_picture *picture, nmti_layout stored,
+                                     nmti_orientation orientation);
 
 /* Reorders a stream of stored texels so that it is upright. If any must move, this runs it. */
 bool nmti_stream_orient(nmti_stream *stream, nmti_orientation orientation);

@@ -2,7 +2,9 @@
 
 #include "base/call.h"
 #include "base/path.h"
+#include "image/checksum.h"
 #include "image/format.h"
+#include "image/tag.h"
 
 #include <string.h>
 
@@ -22,15 +24,15 @@ static void refuse_unknown(nmti_task *task, nmti_bytes file, const char *path)
         nmti_fail(task, NMT_ERR_INPUT, "not an image in " NMTI_FORMAT_LIST);
 }
 
-nmti_picture *nmti_picture_from_input(nmti_task *task, nmti_input file, const char *path,
-                                      const char *layer)
+static nmti_picture *open_file(nmti_picture asked)
 {
-    const nmti_image_format *format = nmti_format_of_content(file.bytes);
+    nmti_task *task = asked.task;
+    const nmti_image_format *format = asked.format = nmti_format_of_content(asked.file.bytes);
     if (!format) {
-        refuse_unknown(task, file.bytes, path);
+        refuse_unknown(task, asked.file.bytes, asked.path);
         return NULL;
     }
-    if (layer && format != &nmti_exr) {
+    if (asked.layer && format != &nmti_exr) {
         nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(LAYER)), "a %s file has no layers",
                     format->name);
         return NULL;
@@ -38,9 +40,19 @@ nmti_picture *nmti_picture_from_input(nmti_task *task, nmti_input file, const ch
     nmti_picture *picture = NMTI_NEW(task, nmti_picture);
     if (!picture)
         return NULL;
-    *picture =
-        (nmti_picture){.task = task, .path = path, .layer = layer, .file = file, .format = format};
+    *picture = asked;
     return format->open(picture) ? picture : NULL;
+}
+
+nmti_picture *nmti_picture_from_input(nmti_task *task, nmti_input file, const char *path,
+                                      const char *layer)
+{
+    return open_file((nmti_picture){.task = task, .path = path, .layer = layer, .file = file});
+}
+
+nmti_picture *nmti_picture_open_as_stored(nmti_task *task, nmti_input file, const char *path)
+{
+    return open_file((nmti_picture){.task = task, .path = path, .as_stored = true, .file = file});
 }
 
 nmti_picture *nmti_picture_open(nmti_task *task, const char *path, const char *layer)
@@ -77,6 +89,39 @@ static bool begin_decoding(nmti_picture *picture, nmti_stream *stream)
     return picture->format->read(picture, stream);
 }
 
+typedef struct tag_check {
+    nmti_metadata *metadata;
+    uint32_t actual;
+} tag_check;
+
+static bool settle_tag(void *self)
+{
+    const tag_check *check = self;
+    nmti_tag_settle(check->metadata, check->actual == check->metadata->checksum);
+    return true;
+}
+
+static bool check_tag_in_passing(nmti_picture *picture, nmti_stream *stream)
+{
+    if (!nmti_tag_awaits_check(&picture->metadata))
+        return true;
+    tag_check *check = NMTI_NEW(picture->task, tag_check);
+    if (!check)
+        return false;
+    check->metadata = &picture->metadata;
+    return nmti_stream_checksum(stream, &check->actual) &&
+           nmti_stream_add(stream, (nmti_step){.finish = settle_tag, .self = check});
+}
+
+/* For a picture that was decoded whole, and not by a stream. */
+static bool check_held_tag(nmti_picture *picture)
+{
+    nmti_stream stream;
+    return !nmti_tag_awaits_check(&picture->metadata) ||
+           (nmti_stream_from_image(&stream, picture->task, &picture->held) &&
+            check_tag_in_passing(picture, &stream) && nmti_stream_run(&stream));
+}
+
 static bool streams(const nmti_picture *picture)
 {
     return !picture->held.pixels && (picture->view || picture->format->read);
@@ -85,7 +130,7 @@ static bool streams(const nmti_picture *picture)
 bool nmti_picture_stream(nmti_picture *picture, nmti_stream *stream)
 {
     if (streams(picture))
-        return begin_decoding(picture, stream) &&
+        return begin_decoding(picture, stream) && check_tag_in_passing(picture, stream) &&
                (picture->sample.is_complete || nmti_sample_stream(&picture->sample, stream));
     return nmti_picture_hold(picture) &&
            nmti_stream_from_image(stream, picture->task, &picture->held);
@@ -105,7 +150,7 @@ const nmti_sample *nmti_picture_sample(nmti_picture *picture)
 bool nmti_picture_hold(nmti_picture *picture)
 {
     if (picture->held.pixels)
-        return true;
+        return check_held_tag(picture);
     nmti_image image;
     if (streams(picture)) {
         nmti_stream stream;
@@ -116,7 +161,7 @@ bool nmti_picture_hold(nmti_picture *picture)
         return false;
     }
     picture->held = image;
-    return true;
+    return check_held_tag(picture);
 }
 
 static bool is_worth_holding(const nmti_picture *picture)

@@ -7,12 +7,18 @@
 
 /* What a file says about itself. None of it changes the samples. */
 typedef struct nmti_metadata {
+    /* The first complete pass compares the tag's checksum, if it has one, with the texels'. If they
+     * differ, the tag becomes unknown and is stale. nmti_picture_sample() makes sure of a pass. */
     nmt_convention tag;
+    bool tag_is_checked, tag_is_stale, has_checksum;
+    uint32_t checksum;
+
     nmt_encoding encoding; /* where the format settles it, as BC5 does; else AUTO */
     nmt_codec codec;       /* of a DDS or KTX2 file, if it is one that we write; else AUTO */
     uint32_t mip_levels;   /* of a DDS or KTX2 file */
     bool lossy, chroma_subsampled;
     const char *unread;     /* images after the first, such as "animation frames"; NULL if none */
+    char unkept[160];       /* what else a new file in this format would lack; "" if nothing */
     char colour_chunks[48]; /* such as "gAMA cHRM"; "" if there are none */
     nmti_bytes *png_chunks; /* text and pHYs, whole and checked, to pass on to a PNG output */
     size_t png_chunk_count;
@@ -22,6 +28,7 @@ typedef struct nmti_picture {
     nmti_task *task;
     const char *path;  /* "" for bytes or texels in memory */
     const char *layer; /* the EXR channels asked for; may be NULL */
+    bool as_stored;    /* see nmti_picture_open_as_stored() */
     nmti_input file;
     const struct nmti_image_format *format; /* NULL for texels in memory */
     nmti_layout layout; /* interleaved. Two-channel vectors are RGB with blue 0. */
@@ -38,6 +45,10 @@ nmti_picture *nmti_picture_open(nmti_task *task, const char *path, const char *l
 /* The same for a file that is already mapped, or in memory. `path` may be "". */
 nmti_picture *nmti_picture_from_input(nmti_task *task, nmti_input file, const char *path,
                                       const char *layer);
+
+/* The same, but the texels stay in their stored order whatever an orientation tag says, as glTF
+ * and most engines have them. */
+nmti_picture *nmti_picture_open_as_stored(nmti_task *task, nmti_input file, const char *path);
 
 /* Takes over an interleaved image from nmti_image_alloc(). */
 nmti_picture *nmti_picture_from_image(nmti_task *task, nmti_image image);

@@ -85,18 +85,17 @@ static nmti_byte_shuffle plan_shuffle(nmti_layout in, nmti_swizzle swizzle)
     return plan;
 }
 
-typedef struct shuffling {
-    nmti_byte_shuffle plan;
-    uint32_t width;
-    nmti_shuffle_row_fn *shuffle;
-} shuffling;
+nmti_shuffling nmti_plan_shuffling(nmti_layout layout, nmti_swizzle swizzle)
+{
+    return (nmti_shuffling){plan_shuffle(layout, swizzle), layout.width,
+                            NMTI_CHOOSE(nmti_shuffle_row)};
+}
 
 static bool shuffle_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)scratch;
-    const shuffling *s = self;
     for (uint32_t row = 0; row < in->rows; row++)
-        s->shuffle(&s->plan, nmti_band_row(in, row), nmti_band_row(out, row), s->width);
+        nmti_shuffle(self, nmti_band_row(in, row), nmti_band_row(out, row));
     return true;
 }
 
@@ -109,10 +108,10 @@ bool nmti_stream_swizzle(nmti_stream *stream, nmti_swizzle swizzle)
     if (!changes)
         return true;
 
-    shuffling *self = NMTI_NEW(stream->task, shuffling);
+    nmti_shuffling *self = NMTI_NEW(stream->task, nmti_shuffling);
     if (!self)
         return false;
-    *self = (shuffling){plan_shuffle(layout, swizzle), layout.width, NMTI_CHOOSE(nmti_shuffle_row)};
+    *self = nmti_plan_shuffling(layout, swizzle);
     layout.channels = swizzle.channels;
     return nmti_stream_add_yielding(stream, (nmti_step){.run = shuffle_band, .self = self}, layout);
 }

@@ -19,4 +19,18 @@ typedef void nmti_shuffle_row_fn(const nmti_byte_shuffle *shuffle, const uint8_t
                                  size_t texels);
 NMTI_DECLARE_KERNEL(nmti_shuffle_row);
 
+/* A swizzle, ready to be applied to rows. */
+typedef struct nmti_shuffling {
+    nmti_byte_shuffle plan;
+    uint32_t width;
+    nmti_shuffle_row_fn *kernel;
+} nmti_shuffling;
+
+nmti_shuffling nmti_plan_shuffling(nmti_layout layout, nmti_swizzle swizzle);
+
+static inline void nmti_shuffle(const nmti_shuffling *shuffling, const uint8_t *from, uint8_t *to)
+{
+    shuffling->kernel(&shuffling->plan, from, to, shuffling->width);
+}
+
 #endif

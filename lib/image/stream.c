@@ -104,7 +104,7 @@ static void carry_band(void *self, size_t begin, size_t end, int worker)
         const nmti_step *step = &stream->steps[i];
         if (step->ordered)
             nmti_turn_wait(&d->turnstiles[i], band.y / d->band_rows);
-        if (block && nmti_running(stream->task)) {
+        if (block && step->run && nmti_running(stream->task)) {
             nmti_band in = band;
             if (stream->yields[i].width) {
                 band.pixels = block + d->buffer_at[next];

@@ -18,7 +18,8 @@ typedef struct nmti_band {
 typedef struct nmti_step {
     /* `in` is the band as the last step left it. `out` is the same band, or, if the step was added
      * with a layout, new rows of that layout, nmti_row_size() apart, for the step to fill.
-     * `scratch` is 64-byte aligned, starts zeroed, and belongs to this step on this thread. */
+     * `scratch` is 64-byte aligned, starts zeroed, and belongs to this step on this thread.
+     * NULL in a step that only finishes. */
     bool (*run)(void *self, const nmti_band *in, nmti_band *out, void *scratch);
     /* Called once after the last band, in the order of the steps. May be NULL. */
     bool (*finish)(void *self);

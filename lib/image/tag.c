@@ -2,22 +2,43 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
     CONVENTION,
-    ENCODING
+    ENCODING,
+    CHECKSUM
 };
 
-const char *const nmti_tag_keys[] = {NMTI_CONVENTION_TAG, NMTI_ENCODING_TAG};
+/* Version 1 had no checksum. */
+#define VERSION "2:"
+#define CHECKSUM_DIGITS 8
+#define XMP_PREFIX "nmt:"
 
-const char *nmti_tag_value(const nmti_write_opts *opts, int number)
+const char *const nmti_tag_keys[] = {NMTI_CONVENTION_TAG, NMTI_ENCODING_TAG, NMTI_CHECKSUM_TAG};
+
+nmti_tag_text nmti_tag_of_checksum(uint32_t checksum)
 {
-    if (number == CONVENTION)
-        return opts->tag ? nmt_convention_names[opts->tag] : NULL;
+    nmti_tag_text value;
+    value.size = (size_t)snprintf(value.text, sizeof value.text, VERSION "%08" PRIx32, checksum);
+    return value;
+}
+
+nmti_tag_text nmti_tag_value(const nmti_write_opts *opts, int number)
+{
+    if (number == CHECKSUM && opts->tag)
+        return nmti_tag_of_checksum(*opts->checksum);
+    const char *name = "";
+    if (number == CONVENTION && opts->tag)
+        name = nmt_convention_names[opts->tag];
     /* The texels show every other encoding, but this one passes for rg. */
-    return opts->encoding == NMT_ENCODING_OCT ? nmt_encoding_names[opts->encoding] : NULL;
+    if (number == ENCODING && opts->encoding == NMT_ENCODING_OCT)
+        name = nmt_encoding_names[opts->encoding];
+    nmti_tag_text value;
+    value.size = (size_t)snprintf(value.text, sizeof value.text, "%s", name);
+    return value;
 }
 
 nmt_convention nmti_convention_of_tag(const void *value, size_t size)
@@ -37,23 +58,53 @@ nmt_encoding nmti_encoding_of_tag(const void *value, size_t size)
     return NMT_ENCODING_AUTO;
 }
 
+bool nmti_checksum_of_tag(nmti_bytes value, uint32_t *checksum)
+{
+    static const char digits[] = "0123456789abcdef";
+    size_t at = strlen(VERSION);
+    if (value.size != at + CHECKSUM_DIGITS || memcmp(value.data, VERSION, at) != 0)
+        return false;
+    for (*checksum = 0; at < value.size; at++) {
+        const char *digit = memchr(digits, value.data[at], strlen(digits));
+        if (!digit)
+            return false;
+        *checksum = *checksum << 4 | (uint32_t)(digit - digits);
+    }
+    return true;
+}
+
 void nmti_tag_read(nmti_metadata *metadata, int number, nmti_bytes value)
 {
     if (number == CONVENTION)
         metadata->tag = nmti_convention_of_tag(value.data, value.size);
+    else if (number == CHECKSUM)
+        metadata->has_checksum = nmti_checksum_of_tag(value, &metadata->checksum);
     else if (nmti_encoding_of_tag(value.data, value.size) == NMT_ENCODING_OCT)
         metadata->encoding = NMT_ENCODING_OCT;
+}
+
+bool nmti_tag_awaits_check(const nmti_metadata *metadata)
+{
+    return metadata->tag && metadata->has_checksum && !metadata->tag_is_checked;
+}
+
+void nmti_tag_settle(nmti_metadata *metadata, bool checksum_holds)
+{
+    metadata->tag_is_checked = checksum_holds;
+    metadata->tag_is_stale = !checksum_holds;
+    if (!checksum_holds)
+        metadata->tag = NMT_CONVENTION_UNKNOWN;
 }
 
 static nmti_tag_text join(const nmti_write_opts *opts, const char *prefix, const char *quote)
 {
     nmti_tag_text tags = {0};
     for (int i = 0; i < NMTI_TAG_COUNT; i++) {
-        const char *value = nmti_tag_value(opts, i);
-        if (value)
+        nmti_tag_text value = nmti_tag_value(opts, i);
+        if (value.size)
             tags.size += (size_t)snprintf(tags.text + tags.size, sizeof tags.text - tags.size,
                                           "%s%s%s=%s%s%s", tags.size ? " " : "", prefix,
-                                          nmti_tag_keys[i], quote, value, quote);
+                                          nmti_tag_keys[i], quote, value.text, quote);
     }
     return tags;
 }
@@ -65,20 +116,59 @@ nmti_tag_text nmti_tag_text_of(const nmti_write_opts *opts)
 
 nmti_tag_text nmti_tag_attributes_of(const nmti_write_opts *opts)
 {
-    return join(opts, "nmt:", "\"");
+    return join(opts, XMP_PREFIX, "\"");
+}
+
+typedef struct found_tag {
+    size_t begin, end; /* of key=value, with any quotes */
+    nmti_bytes value;
+} found_tag;
+
+static bool is_in_value(uint8_t c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == ':';
+}
+
+static bool find_tag(nmti_bytes text, int number, found_tag *found)
+{
+    const char *key = nmti_tag_keys[number];
+    const uint8_t *start =
+        text.size ? nmti_find_bytes(text.data, text.size, key, strlen(key)) : NULL;
+    if (!start)
+        return false;
+    const uint8_t *end = text.data + text.size, *at = start + strlen(key);
+    if (at == end || *at++ != '=')
+        return false;
+    bool quoted = at < end && (*at == '"' || *at == '\'');
+    const uint8_t *value = at += quoted;
+    while (at < end && is_in_value(*at))
+        at++;
+    *found = (found_tag){(size_t)(start - text.data),
+                         (size_t)(at - text.data) + (quoted && at < end),
+                         {value, (size_t)(at - value)}};
+    return true;
 }
 
 void nmti_tags_read_text(nmti_metadata *metadata, nmti_bytes text)
 {
-    for (int i = 0; text.size && i < NMTI_TAG_COUNT; i++) {
-        size_t key_size = strlen(nmti_tag_keys[i]), size = 0;
-        const uint8_t *key = nmti_find_bytes(text.data, text.size, nmti_tag_keys[i], key_size);
-        const uint8_t *end = text.data + text.size, *value = key ? key + key_size : end;
-        if (value == end || *value++ != '=')
+    found_tag found;
+    for (int i = 0; i < NMTI_TAG_COUNT; i++)
+        if (find_tag(text, i, &found))
+            nmti_tag_read(metadata, i, found.value);
+}
+
+size_t nmti_tags_remove(uint8_t *text, size_t size)
+{
+    found_tag found;
+    for (int i = 0; i < NMTI_TAG_COUNT; i++) {
+        if (!find_tag((nmti_bytes){text, size}, i, &found))
             continue;
-        value += value < end && (*value == '"' || *value == '\'');
-        while (value + size < end && value[size] >= 'a' && value[size] <= 'z')
-            size++;
-        nmti_tag_read(metadata, i, (nmti_bytes){value, size});
+        size_t begin = found.begin, prefix = strlen(XMP_PREFIX);
+        if (begin >= prefix && memcmp(text + begin - prefix, XMP_PREFIX, prefix) == 0)
+            begin -= prefix;
+        begin -= begin > 0 && text[begin - 1] == ' ';
+        memmove(text + begin, text + found.end, size - found.end);
+        size -= found.end - begin;
     }
+    return size;
 }

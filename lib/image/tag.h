@@ -6,15 +6,25 @@
 
 #define NMTI_CONVENTION_TAG "NormalMapConvention"
 #define NMTI_ENCODING_TAG "NormalMapEncoding"
-#define NMTI_TAG_COUNT 2
+#define NMTI_CHECKSUM_TAG "NormalMapChecksum"
+#define NMTI_TAG_COUNT 3
 
 /* Enough for every tag in any of the forms that are written. */
-#define NMTI_TAG_ROOM 96
+#define NMTI_TAG_ROOM 112
 
 extern const char *const nmti_tag_keys[NMTI_TAG_COUNT];
 
-/* The value to write under `nmti_tag_keys[number]`; NULL for none. */
-const char *nmti_tag_value(const nmti_write_opts *opts, int number);
+typedef struct nmti_tag_text {
+    char text[NMTI_TAG_ROOM];
+    size_t size; /* 0 where there is nothing to record */
+} nmti_tag_text;
+
+/* The value to write under `nmti_tag_keys[number]`. The checksum is right only once the stream has
+ * run, but its size is fixed, so a writer can go back and write it again. */
+nmti_tag_text nmti_tag_value(const nmti_write_opts *opts, int number);
+
+/* The value of NMTI_CHECKSUM_TAG. */
+nmti_tag_text nmti_tag_of_checksum(uint32_t checksum);
 
 /* Takes note of a value that was found under that key. */
 void nmti_tag_read(nmti_metadata *metadata, int number, nmti_bytes value);
@@ -23,17 +33,22 @@ void nmti_tag_read(nmti_metadata *metadata, int number, nmti_bytes value);
 nmt_convention nmti_convention_of_tag(const void *value, size_t size);
 nmt_encoding nmti_encoding_of_tag(const void *value, size_t size);
 
-/* For formats that have room for free text alone. */
-typedef struct nmti_tag_text {
-    char text[NMTI_TAG_ROOM];
-    size_t size; /* 0 where there is nothing to record */
-} nmti_tag_text;
+/* True if the value is a checksum of a version that we know. */
+bool nmti_checksum_of_tag(nmti_bytes value, uint32_t *checksum);
 
-/* "NormalMapConvention=gl", or as XMP attributes in the namespace nmt. */
+/* True if the tag has a checksum that has not yet been compared with the texels'. */
+bool nmti_tag_awaits_check(const nmti_metadata *metadata);
+void nmti_tag_settle(nmti_metadata *metadata, bool checksum_holds);
+
+/* For formats that have room for free text alone: "NormalMapConvention=gl ...", or the same as XMP
+ * attributes in the namespace nmt. */
 nmti_tag_text nmti_tag_text_of(const nmti_write_opts *opts);
 nmti_tag_text nmti_tag_attributes_of(const nmti_write_opts *opts);
 
 /* Finds tags of either form anywhere in `text`. */
 void nmti_tags_read_text(nmti_metadata *metadata, nmti_bytes text);
+
+/* Takes them out of `text`, with the space before each. Returns its new size. */
+size_t nmti_tags_remove(uint8_t *text, size_t size);
 
 #endif

@@ -183,8 +183,11 @@ static bool write_tga(nmti_stream *stream, nmti_output *output, const nmti_write
                                    [DESCRIPTOR] = nmti_has_alpha(layout) ? 8 : 0};
     nmti_put_le16(header + WIDTH, (uint16_t)layout.width);
     nmti_put_le16(header + HEIGHT, (uint16_t)layout.height);
-    return nmti_write(output, header, sizeof header) && nmti_write(output, tag.text, tag.size) &&
-           nmti_bitmap_write(stream, output, (size_t)size * layout.width);
+    if (!nmti_write(output, header, sizeof header) || !nmti_write(output, tag.text, tag.size) ||
+        !nmti_bitmap_write(stream, output, (size_t)size * layout.width))
+        return false;
+    tag = nmti_tag_text_of(opts); /* now with its checksum */
+    return nmti_write_at(output, sizeof header, tag.text, tag.size);
 }
 
 const nmti_image_format nmti_tga = {

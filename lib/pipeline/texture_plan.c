@@ -1,6 +1,7 @@
 #include "pipeline/texture_plan.h"
 
 #include "codec/encode.h"
+#include "image/unkept.h"
 #include "pipeline/sample_plan.h"
 
 /* NULL unless the map was read from DDS or KTX2. */
@@ -111,24 +112,36 @@ static bool can_copy_levels(const nmti_map *map, const nmti_texture *source,
             nmti_can_turn_blocks(source->texels, map->pending));
 }
 
-static void settle_levels(const nmti_map *map, const nmti_image_format *format,
+static bool settle_levels(const nmti_map *map, const nmti_image_format *format,
                           const nmt_output_opts *opts, nmti_texture_plan *plan)
 {
     nmti_texture *texture = &plan->texture;
     const nmti_texture *source = source_texture(map);
     texture->levels = opts->no_mips ? 1 : nmti_full_mip_count(texture->width, texture->height);
     if (!source)
-        return;
+        return true;
     /* A file that is only being changed does not gain mips that it was saved without. */
     bool changed_as_it_is =
         format == map->origin->format && !opts->codec &&
         (map->stream.task->job.keep_format || (map->keep_encoding && !map->edited));
     if (changed_as_it_is && source->levels < nmti_full_mip_count(source->width, source->height))
         texture->levels = NMTI_MIN(texture->levels, source->levels);
-    if (can_copy_levels(map, source, opts, plan))
+    if (can_copy_levels(map, source, opts, plan)) {
         plan->copied_levels = NMTI_MIN(source->levels, texture->levels);
-    else if (source->levels > 1 && texture->levels > 1)
-        nmti_note(map->stream.task, "the mips are made anew from the largest level");
+        return true;
+    }
+    if (source->levels == 1 || texture->levels == 1)
+        return true;
+    nmti_task *task = map->stream.task;
+    bool replaces = task->job.in_place && format == map->origin->format;
+    plan->keeps_mips = (changed_as_it_is || replaces) && !map->edited &&
+                       !map->stream.layout.planar && texture->levels <= source->levels;
+    if (plan->keeps_mips)
+        return true;
+    if (replaces && !opts->allow_loss)
+        return nmti_refuse_replacing(task, "mips, which this change must make again");
+    nmti_note(task, "the mips are made anew from the largest level");
+    return true;
 }
 
 bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
@@ -146,6 +159,5 @@ bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
     if (plan->encoding !=
         (plan->texture.texels->storage == NMTI_BC5 ? NMT_ENCODING_RG : NMT_ENCODING_RGB))
         plan->texture.encoding = plan->encoding;
-    settle_levels(map, format, opts, plan);
-    return true;
+    return settle_levels(map, format, opts, plan);
 }

@@ -9,6 +9,7 @@ typedef struct nmti_texture_plan {
     nmti_texture texture;
     nmt_encoding encoding;
     uint32_t copied_levels; /* the first ones, which the origin's stored texels give with no loss */
+    bool keeps_mips; /* each level is made from the origin's own, which may be an artist's work */
 } nmti_texture_plan;
 
 /* Settles the codec, encoding, depth and levels, and refuses what they cannot hold, alpha apart. */

@@ -1,6 +1,7 @@
 #include "pipeline/write_map.h"
 
 #include "image/samples.h"
+#include "image/unkept.h"
 #include "pipeline/sample_plan.h"
 #include "pipeline/write_texture.h"
 
@@ -54,6 +55,9 @@ bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_outp
         return nmti_refuse(task, NMT_ERR_LOSS,
                            NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to keep the first image alone")),
                            "its %s would be lost", carried->unread);
+    bool replaces = carried && task->job.in_place && format == map->origin->format;
+    if (replaces && *carried->unkept && !opts->allow_loss)
+        return nmti_refuse_replacing(task, carried->unkept);
     if (format->texture)
         return nmti_map_write_texture(map, format, output, opts);
     if (opts->codec)
@@ -64,7 +68,17 @@ bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_outp
     if (map->encoding == NMT_ENCODING_AG && !format->holds_alpha)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the ag encoding needs alpha, which %s lacks",
                          format->name);
-    nmti_write_opts writing = {map->convention, map->encoding, opts->compress_best, carried};
+    if (map->encoding == NMT_ENCODING_OCT && format->lacks_tag)
+        return nmti_refuse(
+            task, NMT_ERR_ARGUMENT,
+            NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to a PNG or TGA file"),
+                     NMTI_ADD(TO_ENCODING, "rgb")),
+            "%s has no tag to record the oct encoding, so the file would be read wrongly",
+            format->name);
+    nmti_write_opts writing = {.tag = map->convention,
+                               .encoding = map->encoding,
+                               .compress_best = opts->compress_best,
+                               .carried = carried};
     return nmti_stream_write(&map->stream, format, output, &writing);
 }
 
@@ -91,6 +105,9 @@ bool nmti_map_needs_writing(const nmti_map *map, const nmt_output_opts *opts)
 bool nmti_map_collect(nmti_map *map, const nmt_output_opts *opts, nmti_image *image)
 {
     static const nmti_image_format memory = {.name = "memory", .sample_types = ~0u};
+    if (opts->codec)
+        return nmti_refuse(map->stream.task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(CODEC)),
+                           "a codec is for DDS and KTX2 files, not for an image in memory");
     apply_convention(map, opts);
     return encode_for(map, &memory, opts) && nmti_stream_collect(&map->stream, image);
 }

@@ -21,9 +21,9 @@ static bool prepare_for_blocks(const chain *c, nmti_map *level)
     nmt_encoding encoding = c->plan.encoding;
     if (encoding == NMT_ENCODING_OCT)
         return nmti_map_edit(level, NMTI_CHOOSE(nmti_encode_vectors), &encoding, sizeof encoding);
-    bool is_mip = c->writer.level > 0;
-    return is_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
-                      nmti_map_normalize(level));
+    bool is_new_mip = c->writer.level > 0 && !c->plan.keeps_mips;
+    return is_new_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
+                          nmti_map_normalize(level));
 }
 
 static bool encode_level(chain *c, nmti_map *level)
@@ -51,6 +51,20 @@ static bool check_alpha(const chain *c, nmti_map *map, const nmt_output_opts *op
                &map->stream, texels->storage == NMTI_BC5 ? texels->name : "the ag encoding");
 }
 
+static bool write_own_mips(chain *c, nmti_map *map)
+{
+    nmti_map level = *map; /* before encoding uses up the pending axes */
+    if (!encode_level(c, map))
+        return false;
+    while (c->writer.level < c->plan.texture.levels) {
+        nmti_map mip = level;
+        if (!nmti_texture_read_level(map->origin, c->writer.level, &mip.stream) ||
+            !encode_level(c, &mip))
+            return false;
+    }
+    return true;
+}
+
 static bool write_levels(chain *c, nmti_map *map)
 {
     uint32_t copied = c->plan.copied_levels, levels = c->plan.texture.levels;
@@ -62,6 +76,8 @@ static bool write_levels(chain *c, nmti_map *map)
 
     if (levels == 1)
         return encode_level(c, map);
+    if (c->plan.keeps_mips)
+        return write_own_mips(c, map);
 
     nmti_held_map held;
     if (!nmti_map_keep(map, c->type, &held))

@@ -107,6 +107,8 @@ def test_uncompressed_texels(bits, masks, flags, dxgi):
         return value / largest * top
 
     kept = [*masks[: 3 if masks[1] else 1], *filter(None, masks[3:])]
+    if masks[0] == 0x3FF:
+        masks = (masks[2], masks[1], masks[0], masks[3])  # D3DX's header for these texels
     rows = [row.astype("<u4").view("u1").reshape(-1, 4)[:, : bits // 8].tobytes() for row in texels]
     padded = [row + bytes(-len(row) % 4) for row in rows]
     described = {"flags": flags, "bits": bits, "masks": masks}

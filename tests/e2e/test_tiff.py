@@ -99,4 +99,4 @@ def test_pillow_reads_what_is_written(channels, options):
     convert(write_png("in.png", samples), "--from", "gl", *options, "-o", "out.tif")
     image = Image.open("out.tif")
     assert same(np.asarray(image), samples)
-    assert image.tag_v2[270] == "NormalMapConvention=gl"
+    assert image.tag_v2[270].startswith("NormalMapConvention=gl NormalMapChecksum=2:")

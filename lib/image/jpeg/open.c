@@ -1,3 +1,4 @@
+#include "image/checksum.h"
 #include "image/jpeg/decoder.h"
 #include "image/tag.h"
 
@@ -92,6 +93,19 @@ static bool find_intervals(const nmti_jpeg_decoder *d, nmti_jpeg_file *file)
     return true;
 }
 
+/* The checksum is of the coded data. An orientation tag turns the picture without changing that. */
+static void check_tag(const nmti_jpeg_decoder *d, nmti_picture *picture, const nmti_jpeg_file *file)
+{
+    nmti_metadata *metadata = &picture->metadata;
+    if (!nmti_tag_awaits_check(metadata))
+        return;
+    size_t scan = (size_t)(d->jpeg.src->next_input_byte - d->input.bytes.data);
+    uint32_t actual =
+        nmti_crc32_of_input(nmti_checksum_begin(file->stored.width, file->stored.height), &d->input,
+                            scan, d->input.bytes.size - scan);
+    nmti_tag_settle(metadata, actual == metadata->checksum && file->orientation == NMTI_UPRIGHT);
+}
+
 bool nmti_jpeg_open(nmti_picture *picture)
 {
     nmti_jpeg_file *file = picture->decoder = NMTI_NEW(picture->task, nmti_jpeg_file);
@@ -102,7 +116,8 @@ bool nmti_jpeg_open(nmti_picture *picture)
     read_markers(d, file, &picture->metadata);
     file->stored = (nmti_layout){d->jpeg.image_width, d->jpeg.image_height,
                                  d->jpeg.num_components == 1 ? 1 : 3, NMT_U8, false};
-    nmti_picture_orient(picture, file->stored, file->orientation);
+    file->orientation = nmti_picture_orient(picture, file->stored, file->orientation);
     picture->metadata.lossy = true;
+    check_tag(d, picture, file);
     return read_components(d, picture) && find_intervals(d, file);
 }

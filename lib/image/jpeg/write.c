@@ -1,6 +1,7 @@
 /* Each band is coded as a JPEG of its own, with a restart after every row of blocks. A restart
  * resets the coder, so the bands' scans join into one. */
 #include "base/endian.h"
+#include "image/checksum.h"
 #include "image/jpeg/codec.h"
 #include "image/tag.h"
 
@@ -20,6 +21,8 @@ typedef struct writer {
     nmti_layout layout;
     nmti_tag_text tag;
     size_t room_per_row;
+    uint32_t *checksum; /* of all that follows the headers */
+    size_t tag_at;
 } writer;
 
 typedef struct encoder {
@@ -121,8 +124,16 @@ static bool code_band(void *self, const nmti_band *in, nmti_band *out, void *scr
 static bool append_band(void *self, const nmti_band *in, nmti_band *out, void *scratch)
 {
     (void)out, (void)scratch;
+    writer *w = self;
     const nmti_bytes *coded = in->handoff;
-    return nmti_write(self, coded->data, coded->size);
+    uint8_t *start = (uint8_t *)coded->data;
+    size_t headers =
+        in->y ? 0 : (size_t)(after_segment(find_segment(start, START_OF_SCAN)) - start);
+    if (in->y == 0 && w->tag.size)
+        w->tag_at =
+            (size_t)(find_segment(start, JPEG_COM) - start) + MARKER_SIZE + sizeof(uint16_t);
+    *w->checksum = nmti_crc32(*w->checksum, start + headers, coded->size - headers);
+    return nmti_write(w->output, coded->data, coded->size);
 }
 
 bool nmti_jpeg_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
@@ -132,14 +143,23 @@ bool nmti_jpeg_write(nmti_stream *stream, nmti_output *output, const nmti_write_
         return nmti_fail(stream->task, NMT_ERR_LIMIT,
                          "JPEG holds at most %ld texels a side; write PNG or TIFF",
                          JPEG_MAX_DIMENSION);
-    writer w = {stream->task, output, layout, nmti_tag_text_of(opts),
-                (size_t)MAX_BYTES_PER_SAMPLE * layout.channels * (layout.width + DCTSIZE)};
+    writer w = {stream->task,
+                output,
+                layout,
+                nmti_tag_text_of(opts),
+                (size_t)MAX_BYTES_PER_SAMPLE * layout.channels * (layout.width + DCTSIZE),
+                opts->checksum,
+                0};
+    *w.checksum = nmti_checksum_begin(layout.width, layout.height);
     nmti_step coding = {.run = code_band,
                         .self = &w,
                         .scratch_size = sizeof(encoder) + HEADERS_ROOM + DCTSIZE * w.room_per_row,
                         .scratch_per_row = w.room_per_row};
-    nmti_step appending = {.run = append_band, .self = output, .ordered = true};
+    nmti_step appending = {.run = append_band, .self = &w, .ordered = true};
     nmti_stream_align(stream, DCTSIZE);
-    return nmti_stream_add(stream, coding) && nmti_stream_add(stream, appending) &&
-           nmti_stream_run(stream);
+    if (!nmti_stream_add(stream, coding) || !nmti_stream_add(stream, appending) ||
+        !nmti_stream_run(stream))
+        return false;
+    w.tag = nmti_tag_text_of(opts); /* now with its checksum */
+    return nmti_write_at(output, w.tag_at, w.tag.text, w.tag.size);
 }

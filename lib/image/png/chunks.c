@@ -1,11 +1,6 @@
 #include "image/png/chunks.h"
 
-#include "base/cpu.h"
 #include "base/endian.h"
-
-#include <isa-l/crc.h>
-
-#define VERIFIED_AT_ONCE ((size_t)1 << 20)
 
 static bool is_letter(char c)
 {
@@ -39,13 +34,6 @@ bool nmti_png_chunk_is(const nmti_png_chunk *chunk, const char *types)
     return strstr(types, chunk->type) != NULL;
 }
 
-uint32_t nmti_png_crc(uint32_t crc, const void *data, size_t size)
-{
-    crc = size ? crc32_gzip_refl(crc, data, size) : crc;
-    nmti_cpu_leave_avx();
-    return crc;
-}
-
 bool nmti_png_chunk_verify_crc(nmti_task *task, const nmti_png_chunk *chunk, uint32_t crc)
 {
     return crc == nmti_get_be32(chunk->data.data + chunk->data.size) ||
@@ -56,18 +44,13 @@ bool nmti_png_chunk_verify_crc(nmti_task *task, const nmti_png_chunk *chunk, uin
 
 static uint32_t chunk_crc(const char *type, const void *data, size_t size)
 {
-    return nmti_png_crc(nmti_png_crc(0, type, 4), data, size);
+    return nmti_crc32(nmti_crc32(0, type, 4), data, size);
 }
 
 bool nmti_png_chunk_verify(nmti_task *task, const nmti_input *file, const nmti_png_chunk *chunk)
 {
-    uint32_t crc = nmti_png_crc(0, chunk->type, 4);
-    size_t start = chunk->offset + NMTI_PNG_CHUNK_HEAD, evicted = start;
-    for (size_t done = 0; done < chunk->data.size; done += VERIFIED_AT_ONCE) {
-        nmti_input_evict_behind(file, &evicted, start + done);
-        crc = nmti_png_crc(crc, chunk->data.data + done,
-                           NMTI_MIN(chunk->data.size - done, VERIFIED_AT_ONCE));
-    }
+    uint32_t crc = nmti_crc32_of_input(nmti_crc32(0, chunk->type, 4), file,
+                                       chunk->offset + NMTI_PNG_CHUNK_HEAD, chunk->data.size);
     return nmti_png_chunk_verify_crc(task, chunk, crc);
 }
 

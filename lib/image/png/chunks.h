@@ -3,6 +3,7 @@
 #define NMTI_IMAGE_PNG_CHUNKS_H
 
 #include "base/output.h"
+#include "image/checksum.h"
 
 #define NMTI_PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
 #define NMTI_PNG_SIGNATURE_SIZE 8
@@ -24,11 +25,10 @@ bool nmti_png_chunk_is(const nmti_png_chunk *chunk, const char *types);
 /* The chunks that make colour-managed loaders change the samples. */
 #define NMTI_PNG_COLOUR_CHUNKS "gAMA cHRM sRGB iCCP cICP mDCV cLLI mDCv cLLi"
 
-/* Verifies the checksum, in constant memory. For data read in pieces, continue nmti_png_crc() from
+/* Verifies the checksum, in constant memory. For data read in pieces, continue nmti_crc32() from
  * the type's. */
 bool nmti_png_chunk_verify(nmti_task *task, const nmti_input *file, const nmti_png_chunk *chunk);
 bool nmti_png_chunk_verify_crc(nmti_task *task, const nmti_png_chunk *chunk, uint32_t crc);
-uint32_t nmti_png_crc(uint32_t crc, const void *data, size_t size);
 
 /* Fills in the length, type and checksum around `size` bytes of data at chunk + 8.
  * Returns the size of the whole. */

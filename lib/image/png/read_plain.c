@@ -37,11 +37,11 @@ static bool join_chunks(reader *r)
             if (!nmti_png_chunk_at(task, r->picture->file.bytes, r->chunk.end, &r->chunk))
                 return false;
             r->chunk_used = 0;
-            r->crc = nmti_png_crc(0, r->chunk.type, 4);
+            r->crc = nmti_crc32(0, r->chunk.type, 4);
         }
         size_t size = NMTI_MIN(sizeof r->joined - filled, r->chunk.data.size - r->chunk_used);
         memcpy(r->joined + filled, r->chunk.data.data + r->chunk_used, size);
-        r->crc = nmti_png_crc(r->crc, r->joined + filled, size);
+        r->crc = nmti_crc32(r->crc, r->joined + filled, size);
         filled += size;
         r->chunk_used += size;
         if (r->chunk_used == r->chunk.data.size &&

@@ -4,8 +4,10 @@
 #include "image/png/chunks.h"
 #include "image/png/codec.h"
 #include "image/srgb.h"
+#include "image/tag.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* Small enough to stay in the cache between the checksum and the write. */
 #define PIECE ((size_t)256 << 10)
@@ -21,6 +23,8 @@ typedef struct rewriter {
     nmti_png_edit edit;
     size_t kept_offset; /* of a colour chunk that is already the one asked for; else 0 */
     bool drops_chunks;
+    bool renews_checksum;
+    uint32_t checksum; /* of the new samples */
 
     nmti_output *output;
     size_t copied, evicted; /* the input before `copied` is dealt with */
@@ -99,10 +103,10 @@ static bool replace(rewriter *r, const nmti_png_chunk *chunk, const uint8_t *dat
 
 static bool keep_image_data(rewriter *r, const nmti_png_chunk *chunk)
 {
-    uint32_t crc = nmti_png_crc(0, chunk->type, 4);
+    uint32_t crc = nmti_crc32(0, chunk->type, 4);
     for (size_t done = 0; done < chunk->data.size;) {
         size_t size = NMTI_MIN(chunk->data.size - done, PIECE);
-        crc = nmti_png_crc(crc, chunk->data.data + done, size);
+        crc = nmti_crc32(crc, chunk->data.data + done, size);
         done += size;
         if (!keep_until(r, chunk->offset + NMTI_PNG_CHUNK_HEAD + done))
             return false;
@@ -179,6 +183,34 @@ static bool write_image_data(rewriter *r, nmti_png_chunk *chunk)
            nmti_png_write_data(&stream, r->output, false);
 }
 
+/* Undoing a curve does not change the convention, so a tag that was true gets a new checksum. */
+static bool plan_checksum(rewriter *r)
+{
+    const nmti_metadata *metadata = &r->picture->metadata;
+    if (!r->edit.baked || !metadata->tag || !metadata->has_checksum)
+        return true;
+    nmti_stream stream;
+    bool ok = nmti_picture_stream(r->picture, &stream) &&
+              nmti_stream_undo_gamma(&stream, r->edit.baked) &&
+              nmti_stream_checksum(&stream, &r->checksum) && nmti_stream_run(&stream);
+    r->renews_checksum = metadata->tag_is_checked;
+    return ok;
+}
+
+static bool is_checksum(const nmti_png_chunk *chunk)
+{
+    return nmti_png_chunk_is(chunk, "tEXt") && chunk->data.size >= sizeof NMTI_CHECKSUM_TAG &&
+           memcmp(chunk->data.data, NMTI_CHECKSUM_TAG, sizeof NMTI_CHECKSUM_TAG) == 0;
+}
+
+static bool write_checksum(rewriter *r, const nmti_png_chunk *chunk)
+{
+    char text[2 * NMTI_TAG_ROOM];
+    nmti_tag_text value = nmti_tag_of_checksum(r->checksum);
+    int size = snprintf(text, sizeof text, NMTI_CHECKSUM_TAG "%c%s", 0, value.text);
+    return drop(r, chunk) && nmti_png_chunk_write(r->output, "tEXt", text, (size_t)size);
+}
+
 static bool rewrite_chunk(rewriter *r, nmti_png_chunk *chunk)
 {
     if (nmti_png_chunk_is(chunk, "IDAT"))
@@ -187,6 +219,8 @@ static bool rewrite_chunk(rewriter *r, nmti_png_chunk *chunk)
         return keep_until(r, chunk->end);
     if (nmti_png_chunk_is(chunk, "IHDR"))
         return write_header(r, chunk);
+    if (r->renews_checksum && is_checksum(chunk))
+        return write_checksum(r, chunk);
     if (nmti_png_chunk_is(chunk, "PLTE") && r->edit.baked && !reencodes(r))
         return write_palette(r, chunk);
     if ((nmti_png_chunk_is(chunk, NMTI_PNG_COLOUR_CHUNKS) && chunk->offset != r->kept_offset) ||
@@ -198,7 +232,8 @@ static bool rewrite_chunk(rewriter *r, nmti_png_chunk *chunk)
 bool nmti_png_rewrite(nmti_picture *picture, nmti_png_edit edit, nmti_output *output)
 {
     rewriter r;
-    if (!plan(&r, picture, edit) || (output && reencodes(&r) && !check_encodable(&r)))
+    if (!plan(&r, picture, edit) || (output && reencodes(&r) && !check_encodable(&r)) ||
+        (output && !plan_checksum(&r)))
         return false;
     r.output = output;
     nmti_bytes file = picture->file.bytes;

@@ -31,16 +31,19 @@ typedef struct deflated_band {
     uint8_t chunk[];
 } deflated_band;
 
-static bool write_tags(nmti_output *output, const nmti_write_opts *opts)
+static bool write_tags(nmti_output *output, uint64_t at, const nmti_write_opts *opts)
 {
     for (int i = 0; i < NMTI_TAG_COUNT; i++) {
-        const char *value = nmti_tag_value(opts, i);
-        if (!value)
+        nmti_tag_text value = nmti_tag_value(opts, i);
+        if (!value.size)
             continue;
-        char text[NMTI_TAG_ROOM];
-        int size = snprintf(text, sizeof text, "%s%c%s", nmti_tag_keys[i], 0, value);
-        if (!nmti_png_chunk_write(output, "tEXt", text, (size_t)size))
+        uint8_t chunk[NMTI_PNG_CHUNK_OVERHEAD + 2 * NMTI_TAG_ROOM];
+        int length = snprintf((char *)chunk + NMTI_PNG_CHUNK_HEAD, 2 * NMTI_TAG_ROOM, "%s%c%s",
+                              nmti_tag_keys[i], 0, value.text);
+        size_t size = nmti_png_chunk_seal(chunk, "tEXt", (size_t)length);
+        if (!nmti_write_at(output, at, chunk, size))
             return false;
+        at += size;
     }
     return true;
 }
@@ -58,7 +61,7 @@ static bool write_headers(nmti_output *output, nmti_layout layout, const nmti_wr
     const nmti_metadata *carried = opts->carried;
     for (size_t i = 0; ok && carried && i < carried->png_chunk_count; i++)
         ok = nmti_write(output, carried->png_chunks[i].data, carried->png_chunks[i].size);
-    return ok && write_tags(output, opts);
+    return ok;
 }
 
 /* Gives each band the last row of the band above it, which the filters need. */
@@ -169,7 +172,11 @@ bool nmti_png_write_data(nmti_stream *stream, nmti_output *output, bool compress
 
 bool nmti_png_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
 {
-    return write_headers(output, stream->layout, opts) &&
+    if (!write_headers(output, stream->layout, opts))
+        return false;
+    /* The tags come first, where every reader sees them, and again once the checksum is known. */
+    uint64_t tags_at = nmti_output_size(output);
+    return write_tags(output, tags_at, opts) &&
            nmti_png_write_data(stream, output, opts->compress_best) &&
-           nmti_png_chunk_write(output, "IEND", "", 0);
+           write_tags(output, tags_at, opts) && nmti_png_chunk_write(output, "IEND", "", 0);
 }

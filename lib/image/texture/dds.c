@@ -4,11 +4,18 @@
 #include "base/endian.h"
 #include "base/text.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 #define CUBE_FACES 6
 
 /* DXT5 with red moved to alpha, from id Tech 4. */
 #define RXGB NMTI_FOURCC('R', 'X', 'G', 'B')
+
+/* BC5, from AMD's tools. */
+#define A2XY NMTI_FOURCC('A', '2', 'X', 'Y')
+
+#define LOW_10_BITS 0x3ffu
+#define HIGH_10_BITS 0x3ff00000u
 
 #define CANNOT_READ "cannot be read; save it as BC1 to BC5, BC7 or uncompressed"
 
@@ -51,6 +58,10 @@ static const nmti_texel_format *texels_of_masks(nmti_task *task, const nmti_dds_
         masks[3] = 0;
     if (flags & NMTI_DDPF_LUMINANCE)
         masks[1] = masks[2] = 0;
+    /* D3DX wrote these two masks the wrong way round, and DirectXTex reads every file so. */
+    if (flags & NMTI_DDPF_RGB && NMTI_MIN(masks[0], masks[2]) == LOW_10_BITS &&
+        NMTI_MAX(masks[0], masks[2]) == HIGH_10_BITS)
+        masks[0] = header->format.masks[2], masks[2] = header->format.masks[0];
     /* A lone alpha channel is read as grey. */
     if (!masks[0] && !masks[1] && !masks[2])
         masks[0] = masks[3], masks[3] = 0;
@@ -61,8 +72,7 @@ static const nmti_texel_format *texels_of_masks(nmti_task *task, const nmti_dds_
     for (int c = 0; c < 4; c++)
         valid = valid && field_of_mask(masks[c], bits, &texels->fields[c]);
     if (!valid) {
-        nmti_fail(task, NMT_ERR_INPUT,
-                  "DDS with a palette, YUV or invalid channel masks " CANNOT_READ);
+        nmti_fail(task, NMT_ERR_KIND, "a DDS with a palette, YUV or invalid channel masks " CANNOT_READ);
         return NULL;
     }
     const nmti_texel_format *ours = nmti_texels_of_codec(NMT_CODEC_RAW, NMT_U8);
@@ -77,6 +87,7 @@ static const nmti_texel_format *texels_of_header(nmti_task *task, const nmti_dds
     uint32_t code = header->format.fourcc;
     const nmti_texel_format *texels = code == NMTI_DDS_DX10 ? nmti_texels_of_dxgi(header->dx10.dxgi)
                                       : code == RXGB ? nmti_texels_of_codec(NMT_CODEC_BC3, NMT_U8)
+                                      : code == A2XY ? nmti_texels_of_codec(NMT_CODEC_BC5, NMT_U8)
                                                      : nmti_texels_of_fourcc(code);
     if (texels)
         return texels;
@@ -86,9 +97,9 @@ static const nmti_texel_format *texels_of_header(nmti_task *task, const nmti_dds
         letters[i] = letter >= ' ' && letter <= '~' ? (char)letter : '?';
     }
     if (code == NMTI_DDS_DX10)
-        nmti_fail(task, NMT_ERR_INPUT, "DDS in DXGI format %u " CANNOT_READ, header->dx10.dxgi);
+        nmti_fail(task, NMT_ERR_KIND, "a DDS in DXGI format %u " CANNOT_READ, header->dx10.dxgi);
     else
-        nmti_fail(task, NMT_ERR_INPUT, "DDS in the format '%s' (%#x) " CANNOT_READ, letters, code);
+        nmti_fail(task, NMT_ERR_KIND, "a DDS in the format '%s' (%#x) " CANNOT_READ, letters, code);
     return NULL;
 }
 
@@ -167,6 +178,10 @@ static bool open_dds(nmti_picture *picture)
         return false;
     texture->rows_padded = has_padded_rows(&header, *texture, picture->file.bytes.size);
     read_tags(&header, texture);
+    picture->metadata.has_checksum = header.signature == NMTI_DDS_SIGNATURE;
+    picture->metadata.checksum = header.checksum;
+    if (header.dx10.alpha_mode == NMTI_DDS_ALPHA_PREMULTIPLIED)
+        nmti_cannot_keep(&picture->metadata, "label of premultiplied alpha");
     return find_levels(picture, &header) && nmti_texture_describe(picture);
 }
 

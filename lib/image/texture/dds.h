@@ -7,6 +7,7 @@
 
 #define NMTI_DDS_MAGIC NMTI_FOURCC('D', 'D', 'S', ' ')
 #define NMTI_DDS_DX10 NMTI_FOURCC('D', 'X', '1', '0')
+#define NMTI_DDS_SIGNATURE NMTI_FOURCC('N', 'M', 'T', '2')
 #define NMTI_DDS_HEADER_SIZE 124
 #define NMTI_DDS_FORMAT_SIZE 32
 
@@ -36,14 +37,15 @@
 #define NMTI_DDS_TEXTURE_2D 3
 #define NMTI_DDS_TEXTURE_3D 4
 #define NMTI_DDS_MISC_CUBE 0x4u
+#define NMTI_DDS_ALPHA_PREMULTIPLIED 2
 
 typedef struct nmti_dds_header {
     uint32_t magic, size, flags, height, width, pitch, depth, levels;
-    /* The first 36 of 44 reserved bytes. Other tools sign the last 8. */
+    /* The first 36 of 44 reserved bytes. The last 8 are for the signature of a tool. */
     struct {
         char key[sizeof NMTI_CONVENTION_TAG], convention[4], encoding[12];
     } tag;
-    uint32_t signature[2];
+    uint32_t signature, checksum; /* of the first level, if the signature is ours */
     struct {
         uint32_t size, flags, fourcc, bits, masks[4];
     } format;

@@ -65,4 +65,12 @@ static bool append(nmti_texture_writer *writer, nmti_bytes bytes, bool ends_leve
     return nmti_write(writer->output, bytes.data, bytes.size);
 }
 
-const nmti_container nmti_dds_container = {.begin = write_header, .append = append};
+static bool finish(nmti_texture_writer *writer)
+{
+    const uint32_t words[] = {NMTI_DDS_SIGNATURE, writer->checksum};
+    return !writer->texture.tag ||
+           nmti_write_at(writer->output, offsetof(nmti_dds_header, signature), words, sizeof words);
+}
+
+const nmti_container nmti_dds_container = {
+    .begin = write_header, .append = append, .finish = finish};

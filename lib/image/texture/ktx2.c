@@ -4,6 +4,7 @@
 #include "base/endian.h"
 #include "base/text.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 #include <zstd.h>
 
@@ -42,17 +43,18 @@ static bool read_header(nmti_picture *picture, nmti_ktx2_header *header)
         return corrupt(picture,
                        "its signature is damaged, as by a transfer that changed line ends");
     if (!header->vulkan)
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "KTX2 with Basis Universal texels cannot be read; use the image that it "
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "a KTX2 with Basis Universal compression (ETC1S or UASTC) cannot be read; "
+                         "use the image that it "
                          "was made from, or `ktx extract` it to PNG");
     if (!nmti_texels_of_vulkan(header->vulkan))
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "KTX2 in VkFormat %u cannot be read; save it as BC1 to BC5, BC7 or "
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "a KTX2 in VkFormat %u cannot be read; save it as BC1 to BC5, BC7 or "
                          "uncompressed",
                          header->vulkan);
     if (header->scheme != NMTI_KTX2_PLAIN && header->scheme != NMTI_KTX2_ZSTD)
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "KTX2 with supercompression scheme %u cannot be read; save it with "
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "a KTX2 with supercompression scheme %u cannot be read; save it with "
                          "Zstandard or none",
                          header->scheme);
     return find_part(picture, header->descriptor_at, header->descriptor_size, &part);
@@ -74,21 +76,40 @@ static bool begins_with(nmti_bytes text, const char *start)
     return memcmp(text.data, start, NMTI_MIN(text.size, strlen(start))) == 0;
 }
 
+/* Keys that are written anew, or that describe only how the old file was made. */
+static bool is_renewed(nmti_bytes pair)
+{
+    static const char *const keys[] = {NMTI_KTX2_ORIENTATION_KEY, "KTXwriter",
+                                       "KTXwriterScParams",       NMTI_CHECKSUM_TAG,
+                                       NMTI_CONVENTION_TAG,       NMTI_ENCODING_TAG};
+    nmti_bytes value;
+    for (size_t i = 0; i < NMTI_COUNT(keys); i++)
+        if (has_key(pair, keys[i], &value))
+            return true;
+    return pair.size == 0;
+}
+
 static bool read_pair(nmti_picture *picture, nmti_bytes pair, nmti_texture *texture)
 {
     nmti_bytes value;
+    nmti_metadata *metadata = &picture->metadata;
+    if (!is_renewed(pair))
+        nmti_cannot_keep(metadata, "key '%.*s'", (int)NMTI_MIN(pair.size, 40),
+                         (const char *)pair.data);
+    if (has_key(pair, NMTI_CHECKSUM_TAG, &value))
+        metadata->has_checksum = nmti_checksum_of_tag(value, &metadata->checksum);
     if (has_key(pair, NMTI_CONVENTION_TAG, &value))
         texture->tag = nmti_convention_of_tag(value.data, value.size);
     if (has_key(pair, NMTI_ENCODING_TAG, &value))
         texture->encoding = nmti_encoding_of_tag(value.data, value.size);
     if (has_key(pair, NMTI_KTX2_ORIENTATION_KEY, &value) && !begins_with(value, "rd"))
-        return nmti_fail(picture->task, NMT_ERR_INPUT,
-                         "KTX2 that does not begin at the top left cannot be read; save it with "
+        return nmti_fail(picture->task, NMT_ERR_KIND,
+                         "a KTX2 that does not begin at the top left cannot be read; save it with "
                          "the orientation rd");
     if (has_key(pair, "KTXswizzle", &value) && texture->texels->fields[1].bits &&
         !begins_with(value, "rg"))
-        return nmti_fail(picture->task, NMT_ERR_INPUT,
-                         "KTX2 whose KTXswizzle moves red or green cannot be read; save it "
+        return nmti_fail(picture->task, NMT_ERR_KIND,
+                         "a KTX2 whose KTXswizzle moves red or green cannot be read; save it "
                          "without one");
     return true;
 }

@@ -132,12 +132,15 @@ static void put_pair(head *h, const char *key, const char *value)
 }
 
 /* The keys must be in order. */
-static void put_pairs(head *h, const nmti_texture *texture)
+static void put_pairs(head *h, const nmti_texture *texture, uint32_t checksum)
 {
     put_pair(h, NMTI_KTX2_ORIENTATION_KEY, "rd");
     put_pair(h, "KTXwriter", "nmtools " NMT_VERSION);
-    if (texture->tag)
+    if (texture->tag) {
+        nmti_tag_text value = nmti_tag_of_checksum(checksum);
+        put_pair(h, NMTI_CHECKSUM_TAG, value.text);
         put_pair(h, NMTI_CONVENTION_TAG, nmt_convention_names[texture->tag]);
+    }
     if (texture->encoding)
         put_pair(h, NMTI_ENCODING_TAG, nmt_encoding_names[texture->encoding]);
 }
@@ -158,7 +161,7 @@ static bool finish(nmti_texture_writer *writer)
     head h = {.size = header.descriptor_at};
     put_descriptor(&h, texture->texels);
     header.pairs_at = h.size;
-    put_pairs(&h, texture);
+    put_pairs(&h, texture, writer->checksum);
     header.descriptor_size = header.pairs_at - header.descriptor_at;
     header.pairs_size = h.size - header.pairs_at;
     memcpy(header.identifier, NMTI_KTX2_IDENTIFIER, sizeof header.identifier);

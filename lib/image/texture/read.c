@@ -1,4 +1,4 @@
-/* The first level of a texture as a stream. Any band can be decoded without the others. */
+/* A level of a texture as a stream. Any band can be decoded without the others. */
 #include "codec/decode.h"
 #include "image/samples.h"
 #include "image/texture/texture.h"
@@ -16,6 +16,7 @@ typedef void decode_row_fn(const reader *r, const uint8_t *stored, uint8_t *out,
 struct reader {
     const nmti_texture *texture;
     const nmti_input *level;
+    size_t row_size;    /* as stored */
     nmti_layout layout; /* of what `decode_row` writes */
     decode_row_fn *decode_row;
 };
@@ -84,7 +85,7 @@ static bool decode_band(void *self, const nmti_band *in, nmti_band *out, void *s
     (void)in, (void)scratch;
     const reader *r = self;
     uint32_t side = nmti_texels_are_blocks(r->texture->texels) ? NMTI_BLOCK_SIDE : 1;
-    size_t row_size = nmti_level_row_size(r->texture, 0), start = out->y / side * row_size;
+    size_t row_size = r->row_size, start = out->y / side * row_size;
     size_t at = start;
     for (uint32_t row = 0; row < out->rows; row += side, at += row_size)
         r->decode_row(r, r->level->bytes.data + at, nmti_band_row(out, row),
@@ -115,16 +116,20 @@ static bool pack_pairs(nmti_stream *stream)
                                (nmti_swizzle){.channels = 3, .from = {0, 1, NMTI_SWIZZLE_ZERO}});
 }
 
-bool nmti_texture_read(nmti_picture *picture, nmti_stream *stream)
+bool nmti_texture_read_level(const nmti_picture *picture, uint32_t number, nmti_stream *stream)
 {
     const nmti_texture_file *file = picture->decoder;
     const nmti_texture *texture = &file->texture;
     const nmti_texel_format *texels = texture->texels;
-    const nmti_input *level = nmti_texture_level(picture, 0);
+    const nmti_input *level = nmti_texture_level(picture, number);
     reader *r = level ? NMTI_NEW(picture->task, reader) : NULL;
     if (!r)
         return false;
-    *r = (reader){texture, level, picture->layout, unpack_fields};
+    *r = (reader){texture, level, nmti_level_row_size(texture, number), picture->layout,
+                  unpack_fields};
+    r->layout.width = nmti_mip_side(texture->width, number);
+    r->layout.height = nmti_mip_side(texture->height, number);
+    nmti_stream_begin(stream, picture->task, r->layout);
     r->layout.channels = 4;
     r->layout.type = nmti_texels_sample_type(texels);
 
@@ -145,4 +150,9 @@ bool nmti_texture_read(nmti_picture *picture, nmti_stream *stream)
     return nmti_stream_add_yielding(stream, (nmti_step){.run = decode_band, .self = r},
                                     r->layout) &&
            nmti_stream_swizzle(stream, swizzle) && (!file->signed_pairs || pack_pairs(stream));
+}
+
+bool nmti_texture_read(nmti_picture *picture, nmti_stream *stream)
+{
+    return nmti_texture_read_level(picture, 0, stream);
 }

@@ -2,7 +2,9 @@
 
 #include "base/endian.h"
 #include "codec/decode.h"
+#include "image/checksum.h"
 #include "image/half.h"
+#include "image/tag.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -92,6 +94,20 @@ static bool inspect_texels(nmti_picture *picture, bool two_channels)
     return true;
 }
 
+/* The checksum is of the stored texels, which may be copied without ever being decoded. */
+static bool check_tag(nmti_picture *picture, const nmti_texture *texture)
+{
+    if (!nmti_tag_awaits_check(&picture->metadata))
+        return true;
+    const nmti_input *level = nmti_texture_level(picture, 0);
+    if (!level)
+        return false;
+    uint32_t actual = nmti_crc32_of_input(nmti_checksum_begin(texture->width, texture->height),
+                                          level, 0, (size_t)nmti_level_size(texture, 0));
+    nmti_tag_settle(&picture->metadata, actual == picture->metadata.checksum);
+    return true;
+}
+
 bool nmti_texture_describe(nmti_picture *picture)
 {
     const nmti_texture *texture = &((const nmti_texture_file *)picture->decoder)->texture;
@@ -108,5 +124,5 @@ bool nmti_texture_describe(nmti_picture *picture)
     metadata->codec = codec_of(texture);
     metadata->mip_levels = texture->levels;
     metadata->lossy = nmti_texels_are_blocks(texels);
-    return inspect_texels(picture, two_channels);
+    return inspect_texels(picture, two_channels) && check_tag(picture, texture);
 }

@@ -65,6 +65,9 @@ bool nmti_texture_describe(nmti_picture *picture);
 /* The stored texels of a level, nmti_level_size() bytes or more; NULL on failure. */
 const nmti_input *nmti_texture_level(const nmti_picture *picture, uint32_t level);
 
+/* Begins a stream of one level, with the channels and type of the picture. */
+bool nmti_texture_read_level(const nmti_picture *picture, uint32_t number, nmti_stream *stream);
+
 /* The `read` of both formats. */
 bool nmti_texture_read(nmti_picture *picture, nmti_stream *stream);
 

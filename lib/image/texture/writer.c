@@ -2,6 +2,7 @@
 
 #include "base/axes.h"
 #include "codec/encode.h"
+#include "image/checksum.h"
 
 /* Small enough to stay in the cache between flipping and writing. */
 #define COPY_PIECE ((size_t)256 << 10)
@@ -9,12 +10,15 @@
 bool nmti_texture_begin(nmti_texture_writer *writer)
 {
     writer->container = writer->format == &nmti_dds ? &nmti_dds_container : &nmti_ktx2_container;
+    writer->checksum = nmti_checksum_begin(writer->texture.width, writer->texture.height);
     return writer->container->begin(writer);
 }
 
 static bool append(nmti_texture_writer *writer, const uint8_t *data, size_t size)
 {
     bool ends_level = writer->written + size == nmti_level_size(&writer->texture, writer->level);
+    if (writer->level == 0 && writer->texture.tag)
+        writer->checksum = nmti_crc32(writer->checksum, data, size);
     bool ok = writer->container->append(writer, (nmti_bytes){data, size}, ends_level);
     writer->written = ends_level ? 0 : writer->written + size;
     writer->level += ends_level;
@@ -86,5 +90,5 @@ bool nmti_texture_copy_level(nmti_texture_writer *writer, const nmti_picture *so
 
 bool nmti_texture_finish(nmti_texture_writer *writer)
 {
-    return !writer->container->finish || writer->container->finish(writer);
+    return writer->container->finish(writer);
 }

@@ -13,9 +13,10 @@ typedef struct nmti_texture_writer {
 
     /* These start as zero. */
     const struct nmti_container *container;
-    void *state;      /* the container's own */
-    uint32_t level;   /* the one being written */
-    uint64_t written; /* bytes of it */
+    void *state;       /* the container's own */
+    uint32_t level;    /* the one being written */
+    uint64_t written;  /* bytes of it */
+    uint32_t checksum; /* of the first level, for the tag */
 } nmti_texture_writer;
 
 bool nmti_texture_begin(nmti_texture_writer *writer);
@@ -35,7 +36,7 @@ bool nmti_texture_finish(nmti_texture_writer *writer);
 typedef struct nmti_container {
     bool (*begin)(nmti_texture_writer *writer);
     bool (*append)(nmti_texture_writer *writer, nmti_bytes bytes, bool ends_level);
-    bool (*finish)(nmti_texture_writer *writer); /* may be NULL */
+    bool (*finish)(nmti_texture_writer *writer);
 } nmti_container;
 
 extern const nmti_container nmti_dds_container, nmti_ktx2_container;

@@ -166,7 +166,7 @@ bool nmti_tiff_open(nmti_picture *picture)
         !choose_type(task, file) || !choose_channels(picture, h->tiff, file) ||
         !check_header(picture, file) || !check_chunks(h))
         return false;
-    nmti_picture_orient(picture, file->stored, file->orientation);
+    file->orientation = nmti_picture_orient(picture, file->stored, file->orientation);
     picture->metadata.lossy = file->compression == COMPRESSION_JPEG;
     const char *text;
     if (TIFFGetField(h->tiff, TIFFTAG_IMAGEDESCRIPTION, &text))

@@ -22,7 +22,7 @@ static bool fail_to_write(nmti_task *task)
     return nmti_fail(task, NMT_ERR_INTERNAL, "libtiff could not write the file");
 }
 
-static bool set_fields(const writer *w, const nmti_write_opts *opts)
+static bool set_fields(const writer *w)
 {
     TIFF *tiff = w->handle->tiff;
     nmti_layout layout = w->layout;
@@ -44,10 +44,14 @@ static bool set_fields(const writer *w, const nmti_write_opts *opts)
     for (size_t i = 0; i < NMTI_COUNT(fields); i++)
         if (!TIFFSetField(tiff, fields[i].tag, fields[i].value))
             return false;
+    return !nmti_has_alpha(layout) ||
+           TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+}
+
+static bool set_description(const writer *w, const nmti_write_opts *opts)
+{
     nmti_tag_text tag = nmti_tag_text_of(opts);
-    return (!tag.size || TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, tag.text)) &&
-           (!nmti_has_alpha(layout) ||
-            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA}));
+    return !tag.size || TIFFSetField(w->handle->tiff, TIFFTAG_IMAGEDESCRIPTION, tag.text);
 }
 
 static void predict(void *self, const nmti_band *strip, uint8_t *to, uint8_t *spare)
@@ -92,7 +96,7 @@ bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_
                             .parts = 1,
                             .predict = predict,
                             .append = append};
-    return (w.handle && set_fields(&w, opts) && nmti_stream_write_strips(stream, &sink) &&
-            TIFFWriteDirectory(w.handle->tiff)) ||
+    return (w.handle && set_fields(&w) && nmti_stream_write_strips(stream, &sink) &&
+            set_description(&w, opts) && TIFFWriteDirectory(w.handle->tiff)) ||
            fail_to_write(stream->task);
 }

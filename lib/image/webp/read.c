@@ -48,7 +48,7 @@ bool nmti_webp_open(nmti_picture *picture)
                                  WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT),
                                  file->frame.has_alpha ? 4 : 3, NMT_U8, false};
     file->orientation = nmti_orientation_of_exif(find_chunk(demuxer, "EXIF"));
-    nmti_picture_orient(picture, file->stored, file->orientation);
+    file->orientation = nmti_picture_orient(picture, file->stored, file->orientation);
     nmti_metadata *metadata = &picture->metadata;
     nmti_tags_read_text(metadata, find_chunk(demuxer, "XMP "));
     metadata->lossy = metadata->chroma_subsampled = features.format == LOSSY_FORMAT;

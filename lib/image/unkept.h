@@ -1,0 +1,13 @@
+/* What a file holds that a new one in its format would lack. */
+#ifndef NMTI_IMAGE_UNKEPT_H
+#define NMTI_IMAGE_UNKEPT_H
+
+#include "image/picture.h"
+
+/* Adds to `metadata->unkept`, in words that follow "its": "layers". */
+void nmti_cannot_keep(nmti_metadata *metadata, const char *format, ...) NMTI_PRINTF(2);
+
+/* Refuses to replace a file whose `what` would be lost. Evaluates to false. */
+bool nmti_refuse_replacing(nmti_task *task, const char *what);
+
+#endif
