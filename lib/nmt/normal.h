@@ -17,6 +17,7 @@ typedef enum nmt_encoding {
     NMT_ENCODING_RGB_Z01, /* blue holds Z as 0..1 */
     NMT_ENCODING_SIGNED,  /* floats, not packed */
     NMT_ENCODING_OCT,     /* octahedral, in red and green */
+    NMT_ENCODING_RA,      /* as astcenc -normal: X in red, green and blue, Y in alpha, Z rebuilt */
 } nmt_encoding;
 extern const char *const nmt_encoding_names[];
 

@@ -12,11 +12,21 @@ typedef struct nmti_evidence {
     char text[160]; /* why, or why not */
 } nmti_evidence;
 
+/* How far the pixels alone show a normal map. */
+typedef enum nmti_grade {
+    NMTI_NOT_NORMAL,
+    NMTI_MAYBE_NORMAL, /* to be believed only if a name, a model, a tag or an option says so */
+    NMTI_SURELY_NORMAL,
+} nmti_grade;
+
 typedef struct nmti_verdict {
+    nmti_grade grade; /* from NMTI_MAYBE_NORMAL up, `kind` is tangent or object */
     nmt_kind kind;
     nmt_encoding encoding; /* never AUTO */
     nmt_gamma gamma;
-    bool unit_and_outward; /* so it could be a tangent-space map, whatever `kind` is */
+    bool unusual;      /* its vectors do not gather round +Z */
+    bool swapped_xy;   /* X and Y are exchanged. All that follows is with them put back. */
+    bool data_in_blue; /* such as occlusion or height. The encoding is then rg. */
 
     bool counted;       /* `census` is filled */
     nmti_census census; /* with the gamma undone */
@@ -32,11 +42,17 @@ typedef struct nmti_verdict {
     char evidence[512]; /* one line: why, or why not */
 } nmti_verdict;
 
-/* Fills `kind`, `encoding` and `gamma`. A `stated` encoding other than AUTO is not overruled. */
+/* Fills the fields up to `data_in_blue`. A `stated` encoding other than AUTO is not overruled. */
 void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict);
+
+/* The verdict on an image that is no normal map: for NMTI_MAYBE_NORMAL that nothing supports. */
+void nmti_judge_as_picture(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict);
 
 /* Weighs `pixels` against the tag and the name, and sets the fields that follow it. */
 void nmti_settle_convention(const nmti_picture *picture, nmti_verdict *verdict);
+
+/* Begins with the stored samples in the verdict's encoding, and with X and Y in the right order. */
+bool nmti_map_begin_as(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict);
 
 /* Begins a stream of the vectors as the verdict reads them, with any gamma undone. */
 bool nmti_map_as_detected(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict);

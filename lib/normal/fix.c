@@ -25,6 +25,7 @@ static nmti_z_fault z_fault(const nmti_picture *picture, const nmti_verdict *ver
     case NMT_ENCODING_RG:
         return NMTI_Z_MISSING;
     case NMT_ENCODING_AG:
+    case NMT_ENCODING_RA:
         return NMTI_Z_PACKED;
     case NMT_ENCODING_RGB_Z01:
         return NMTI_Z_UNSIGNED;
@@ -39,8 +40,7 @@ nmti_faults nmti_faults_of(const nmti_picture *picture, const nmti_verdict *verd
     const nmti_census *census = &verdict->census;
     nmti_faults faults = {.gamma = verdict->gamma, .not_finite = census->not_finite};
     /* A GPU texture has two channels on purpose, and its shader rebuilds a Z that fits. */
-    bool two_channels =
-        verdict->encoding == NMT_ENCODING_RG || verdict->encoding == NMT_ENCODING_AG;
+    bool two_channels = nmti_encoding_rebuilds_z(verdict->encoding);
     if (two_channels && picture->format && picture->format->texture)
         return faults;
     if (space == NMT_SPACE_TANGENT) {

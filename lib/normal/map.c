@@ -6,22 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    RED,
-    GREEN,
-    BLUE,
-    ALPHA
-};
-
 bool nmti_map_from_picture(nmti_map *map, nmti_picture *picture, nmt_encoding encoding)
 {
     *map = (nmti_map){.origin = picture, .encoding = encoding, .precision = picture->layout.type};
     if (encoding == NMT_ENCODING_SIGNED && !nmti_sample_is_float(picture->layout.type))
         return nmti_fail(picture->task, NMT_ERR_ARGUMENT,
                          "the samples are integers, so the encoding cannot be signed");
-    if (encoding == NMT_ENCODING_AG && !nmti_has_alpha(picture->layout))
+    if (nmti_encoding_uses_alpha(encoding) && !nmti_has_alpha(picture->layout))
         return nmti_fail(picture->task, NMT_ERR_ARGUMENT,
-                         "the image has no alpha, so the encoding cannot be ag");
+                         "the image has no alpha, so the encoding cannot be %s",
+                         nmt_encoding_names[encoding]);
     return nmti_picture_stream(picture, &map->stream);
 }
 
@@ -37,8 +31,7 @@ void nmti_map_turn(nmti_map *map, nmt_axes axes)
 
 bool nmti_encoding_holds_z_sign(nmt_encoding encoding)
 {
-    return encoding != NMT_ENCODING_RG && encoding != NMT_ENCODING_AG &&
-           encoding != NMT_ENCODING_RGB_Z01;
+    return !nmti_encoding_rebuilds_z(encoding) && encoding != NMT_ENCODING_RGB_Z01;
 }
 
 /* True where each channel is one component, and nothing is left to work out. */
@@ -55,7 +48,7 @@ static nmti_range range_of(nmt_encoding encoding)
 bool nmti_map_has_alpha(const nmti_map *map)
 {
     nmti_layout layout = map->stream.layout;
-    return nmti_has_alpha(layout) && (layout.planar || map->encoding != NMT_ENCODING_AG);
+    return nmti_has_alpha(layout) && (layout.planar || !nmti_encoding_uses_alpha(map->encoding));
 }
 
 typedef struct row_edit {
@@ -86,9 +79,11 @@ static bool add_edit(nmti_stream *stream, nmti_edit_fn *edit, const void *settin
 
 static bool decode_samples(nmti_stream *stream, nmt_encoding encoding)
 {
-    nmti_swizzle x_from_alpha = {.channels = 3, .from = {ALPHA, GREEN, BLUE}};
+    nmti_swizzle from_alpha = {.channels = 3,
+                               .from = {(uint8_t)nmti_channel_of_x(encoding),
+                                        (uint8_t)nmti_channel_of_y(encoding), NMTI_BLUE}};
     return nmti_stream_reformat(stream, 3 + nmti_has_alpha(stream->layout), stream->layout.type) &&
-           (encoding != NMT_ENCODING_AG || nmti_stream_swizzle(stream, x_from_alpha)) &&
+           (!nmti_encoding_uses_alpha(encoding) || nmti_stream_swizzle(stream, from_alpha)) &&
            nmti_stream_unpack(stream, range_of(encoding)) &&
            (is_plain(encoding) ||
             add_edit(stream, NMTI_CHOOSE(nmti_decode_vectors), &encoding, sizeof encoding));
@@ -117,18 +112,22 @@ static bool can_turn_samples(const nmti_map *map)
 static bool turn_samples(nmti_map *map, nmt_sample type, bool keep_alpha)
 {
     nmti_stream *stream = &map->stream;
-    bool x_in_alpha = map->encoding == NMT_ENCODING_AG, alpha = keep_alpha || x_in_alpha;
+    bool alpha = keep_alpha || nmti_encoding_uses_alpha(map->encoding);
     nmt_axes axes = nmti_axes_then(map->pending, NMTI_AXES_IDENTITY);
     map->pending = NMTI_AXES_IDENTITY;
     if (nmti_axes_equal(axes, NMTI_AXES_IDENTITY))
         return nmti_stream_reformat(stream, (stream->layout.channels > 2 ? 3 : 1) + alpha, type);
 
-    const uint8_t channel_of[3] = {x_in_alpha ? ALPHA : RED, GREEN, BLUE};
-    nmti_swizzle swizzle = {.channels = 3 + alpha, .from = {RED, GREEN, BLUE, ALPHA}};
+    const uint8_t channel_of[3] = {(uint8_t)nmti_channel_of_x(map->encoding),
+                                   (uint8_t)nmti_channel_of_y(map->encoding), NMTI_BLUE};
+    nmti_swizzle swizzle = {.channels = 3 + alpha,
+                            .from = {NMTI_RED, NMTI_GREEN, NMTI_BLUE, NMTI_ALPHA}};
     for (int i = 0; i < 3; i++) {
         swizzle.from[channel_of[i]] = channel_of[abs(axes.from[i]) - 1];
         swizzle.invert[channel_of[i]] = axes.from[i] < 0;
     }
+    for (int c = NMTI_GREEN; c <= NMTI_BLUE && map->encoding == NMT_ENCODING_RA; c++)
+        swizzle.from[c] = swizzle.from[NMTI_RED], swizzle.invert[c] = swizzle.invert[NMTI_RED];
     return nmti_stream_reformat(stream, swizzle.channels, stream->layout.type) &&
            nmti_stream_swizzle(stream, swizzle) &&
            nmti_stream_reformat(stream, swizzle.channels, type);
@@ -136,12 +135,14 @@ static bool turn_samples(nmti_map *map, nmt_sample type, bool keep_alpha)
 
 bool nmti_map_encode(nmti_map *map, nmt_encoding encoding, nmt_sample type, bool keep_alpha)
 {
-    keep_alpha = keep_alpha && nmti_map_has_alpha(map) && encoding != NMT_ENCODING_AG;
+    keep_alpha = keep_alpha && nmti_map_has_alpha(map) && !nmti_encoding_uses_alpha(encoding);
     if (encoding == map->encoding && can_turn_samples(map))
         return turn_samples(map, type, keep_alpha);
 
-    /* Red is full, as shaders that read either packing multiply it by alpha. */
-    nmti_swizzle x_to_alpha = {.channels = 4, .from = {NMTI_SWIZZLE_ONE, GREEN, BLUE, RED}};
+    /* In ag, red is full, as shaders that read both rg and ag multiply it by alpha. */
+    const nmti_swizzle ag = {.channels = 4,
+                             .from = {NMTI_SWIZZLE_ONE, NMTI_GREEN, NMTI_BLUE, NMTI_RED}};
+    const nmti_swizzle ra = {.channels = 4, .from = {NMTI_RED, NMTI_RED, NMTI_RED, NMTI_GREEN}};
     nmti_stream *stream = &map->stream;
     if (!nmti_map_decode(map))
         return false;
@@ -149,7 +150,8 @@ bool nmti_map_encode(nmti_map *map, nmt_encoding encoding, nmt_sample type, bool
     return (is_plain(encoding) ||
             add_edit(stream, NMTI_CHOOSE(nmti_encode_vectors), &encoding, sizeof encoding)) &&
            nmti_stream_pack(stream, range_of(encoding), 3 + keep_alpha, type) &&
-           (encoding != NMT_ENCODING_AG || nmti_stream_swizzle(stream, x_to_alpha));
+           (!nmti_encoding_uses_alpha(encoding) ||
+            nmti_stream_swizzle(stream, encoding == NMT_ENCODING_AG ? ag : ra));
 }
 
 bool nmti_map_edit(nmti_map *map, nmti_edit_fn *edit, const void *settings, size_t settings_size)

@@ -32,14 +32,42 @@ void nmti_map_turn(nmti_map *map, nmt_axes axes);
 /* False where Z is taken to be positive: object and world maps cannot use such an encoding. */
 bool nmti_encoding_holds_z_sign(nmt_encoding encoding);
 
-/* Alpha that holds X does not count. */
+enum {
+    NMTI_RED,
+    NMTI_GREEN,
+    NMTI_BLUE,
+    NMTI_ALPHA
+};
+
+static inline int nmti_channel_of_x(nmt_encoding encoding)
+{
+    return encoding == NMT_ENCODING_AG ? NMTI_ALPHA : NMTI_RED;
+}
+
+static inline int nmti_channel_of_y(nmt_encoding encoding)
+{
+    return encoding == NMT_ENCODING_RA ? NMTI_ALPHA : NMTI_GREEN;
+}
+
+static inline bool nmti_encoding_uses_alpha(nmt_encoding encoding)
+{
+    return encoding == NMT_ENCODING_AG || encoding == NMT_ENCODING_RA;
+}
+
+/* True where only X and Y are stored, as they are. */
+static inline bool nmti_encoding_rebuilds_z(nmt_encoding encoding)
+{
+    return encoding == NMT_ENCODING_RG || nmti_encoding_uses_alpha(encoding);
+}
+
+/* Alpha that holds X or Y does not count. */
 bool nmti_map_has_alpha(const nmti_map *map);
 
 /* Makes the stream yield planar vectors, with nothing pending. They are not normalised. */
 bool nmti_map_decode(nmti_map *map);
 
 /* Makes the stream yield interleaved samples. Exact, if the map never was decoded and keeps its
- * encoding and type. Alpha is kept if `keep_alpha`; with NMT_ENCODING_AG it cannot be. */
+ * encoding and type. Alpha is kept if `keep_alpha`, unless the encoding uses it. */
 bool nmti_map_encode(nmti_map *map, nmt_encoding encoding, nmt_sample type, bool keep_alpha);
 
 /* One row of vectors. Whole vectors may be read and written past `width`: see nmti_plane_pitch().

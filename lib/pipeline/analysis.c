@@ -54,13 +54,13 @@ bool nmti_analyze(nmti_picture *picture, nmti_analysis_opts opts, nmti_verdict *
         return false;
     nmti_judge_sample(sample, stated, verdict);
     /* One tilted plane could be a plain colour, unless it is tagged or the user named it. */
-    if (verdict->kind == NMT_KIND_OTHER && verdict->unit_and_outward && opts.accepts_plane)
-        verdict->kind = NMT_KIND_TANGENT;
+    if (verdict->unusual && verdict->grade == NMTI_MAYBE_NORMAL && !opts.accepts_plane)
+        nmti_judge_as_picture(sample, stated, verdict);
     if (!opts.in_full || !nmti_is_normal_map(verdict))
         return true;
 
     nmti_map map;
-    if ((!s.curl || verdict->encoding != likely || verdict->gamma) &&
+    if ((!s.curl || verdict->encoding != likely || verdict->gamma || verdict->swapped_xy) &&
         !(nmti_map_as_detected(&map, picture, verdict) && run_survey(&map.stream, &s)))
         return false;
     verdict->census = s.census;
@@ -112,7 +112,7 @@ static nmt_status analyze_for_caller(nmti_task *task, nmti_picture *picture, nmt
 {
     nmti_verdict v;
     bool ok = picture &&
-              ((unsigned)encoding <= NMT_ENCODING_OCT ||
+              ((unsigned)encoding <= NMT_ENCODING_RA ||
                nmti_fail(task, NMT_ERR_ARGUMENT, "the encoding is out of range")) &&
               nmti_analyze(picture, (nmti_analysis_opts){encoding, .in_full = true}, &v);
     if (ok) {

@@ -10,7 +10,7 @@ bool nmti_check_output_opts(nmti_task *task, const nmt_output_opts *opts)
     if (opts->bits != 0 && opts->bits != 8 && opts->bits != 16 && opts->bits != 32)
         return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(BITS)),
                            "a sample has 8, 16 or 32 bits");
-    if (!nmti_axes_valid(opts->axes) || (unsigned)opts->encoding > NMT_ENCODING_OCT ||
+    if (!nmti_axes_valid(opts->axes) || (unsigned)opts->encoding > NMT_ENCODING_RA ||
         (unsigned)opts->codec > NMT_CODEC_RAW)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the output's axes, encoding or codec is invalid");
     return true;
@@ -23,9 +23,10 @@ static bool encode_for(nmti_map *map, const nmti_image_format *format, const nmt
     nmt_sample type;
     if (!nmti_map_settle_samples(map, format, opts, &encoding, &type))
         return false;
-    bool displaces_alpha = encoding == NMT_ENCODING_AG && nmti_map_has_alpha(map);
+    bool displaces_alpha = nmti_encoding_uses_alpha(encoding) && nmti_map_has_alpha(map);
     if (displaces_alpha && !opts->drop_alpha &&
-        !nmti_stream_require_opaque(&map->stream, "the ag encoding"))
+        !nmti_stream_require_opaque(&map->stream, encoding == NMT_ENCODING_AG ? "the ag encoding"
+                                                                              : "the ra encoding"))
         return false;
     return nmti_map_encode(map, encoding, type, !opts->drop_alpha);
 }
@@ -65,9 +66,9 @@ bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_outp
                            "a codec is for DDS and KTX2, not %s", format->name);
     if (!encode_for(map, format, opts))
         return false;
-    if (map->encoding == NMT_ENCODING_AG && !format->holds_alpha)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "the ag encoding needs alpha, which %s lacks",
-                         format->name);
+    if (nmti_encoding_uses_alpha(map->encoding) && !format->holds_alpha)
+        return nmti_fail(task, NMT_ERR_ARGUMENT, "the %s encoding needs alpha, which %s lacks",
+                         nmt_encoding_names[map->encoding], format->name);
     if (map->encoding == NMT_ENCODING_OCT && format->lacks_tag)
         return nmti_refuse(
             task, NMT_ERR_ARGUMENT,

@@ -104,8 +104,8 @@ bool nmti_map_write_texture(nmti_map *map, const nmti_image_format *format, nmti
         return false;
     const nmti_texel_format *texels = c.plan.texture.texels;
     c.type = nmti_texels_sample_type(texels);
-    c.keep_alpha =
-        !opts->drop_alpha && !nmti_texels_are_blocks(texels) && c.plan.encoding != NMT_ENCODING_AG;
+    c.keep_alpha = !opts->drop_alpha && !nmti_texels_are_blocks(texels) &&
+                   !nmti_encoding_uses_alpha(c.plan.encoding);
     c.writer = (nmti_texture_writer){.task = map->stream.task,
                                      .output = output,
                                      .format = format,

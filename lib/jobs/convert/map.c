@@ -18,7 +18,7 @@ static bool values_are_in_range(const nmt_convert_opts *opts)
         finite = finite && isfinite(opts->matrix[i]);
     return finite && opts->rotate >= 0 && opts->rotate < 360 && opts->rotate % 90 == 0 &&
            (unsigned)opts->mirror <= NMT_MIRROR_VERTICAL && (unsigned)opts->assume <= NMT_DX &&
-           (unsigned)opts->from_encoding <= NMT_ENCODING_OCT &&
+           (unsigned)opts->from_encoding <= NMT_ENCODING_RA &&
            (unsigned)opts->mesh.from_space <= NMT_SPACE_WORLD &&
            (unsigned)opts->mesh.to_space <= NMT_SPACE_WORLD;
 }

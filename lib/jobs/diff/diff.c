@@ -30,8 +30,8 @@ static bool check_opts(nmti_task *task, const nmt_diff_opts *opts)
 {
     bool turns = nmti_axes_stated(opts->axes) || opts->find_axes || opts->has_matrix;
     if ((unsigned)opts->metric > NMT_METRIC_DISTANCE || !nmti_axes_valid(opts->axes) ||
-        (unsigned)opts->encodings[0] > NMT_ENCODING_OCT ||
-        (unsigned)opts->encodings[1] > NMT_ENCODING_OCT || !isfinite(opts->gain) || opts->gain < 0)
+        (unsigned)opts->encodings[0] > NMT_ENCODING_RA ||
+        (unsigned)opts->encodings[1] > NMT_ENCODING_RA || !isfinite(opts->gain) || opts->gain < 0)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "the metric, axes, encoding or gain is invalid");
     if (opts->metric == NMT_METRIC_DISTANCE && (turns || opts->encodings[0] || opts->encodings[1]))
         return nmti_refuse(

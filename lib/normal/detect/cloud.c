@@ -1,80 +1,54 @@
 #include "normal/detect/cloud.h"
 
-#include "image/srgb.h"
-#include "normal/detect/texel.h"
+#include "normal/detect/cloud_kernel.h"
 
-#define NEARLY_UNIT 0.1f
-#define DISC_RADIUS_SQUARED 1.1f
-#define SIDEWAYS_Z 0.5f
-#define BINS 511 /* across -1..1 */
-
-typedef struct tally {
-    size_t count, unit, nearly_unit, backward, sideways, in_disc;
-    double sum[3], products[3][3];
-    uint32_t bins[3][BINS];
-} tally;
-
-static float component(const nmti_sample *sample, int channel, size_t index, nmti_reading reading)
+static size_t count_of(const nmti_cloud_sums *s, int what)
 {
-    float value = sample->channel[channel][index];
-    if (reading.gamma && channel != 3)
-        value = (float)nmti_undo_gamma(reading.gamma, value);
-    return reading.encoding == NMT_ENCODING_SIGNED ? value : 2 * value - 1;
+    size_t count = 0;
+    for (size_t lane = 0; lane < NMTI_CLOUD_LANES; lane++)
+        count += (size_t)s->counts[what][lane];
+    return count;
 }
 
-bool nmti_sample_vector(const nmti_sample *sample, size_t index, nmti_reading reading,
-                        nmti_vec3 *vector)
+static float share(const nmti_cloud_sums *s, int part, int whole)
 {
-    bool x_in_alpha = reading.encoding == NMT_ENCODING_AG;
-    nmti_vec3 v = {component(sample, x_in_alpha ? 3 : 0, index, reading),
-                   component(sample, 1, index, reading), component(sample, 2, index, reading)};
-    bool lacks_z = x_in_alpha || reading.encoding == NMT_ENCODING_RG;
-    if (!isfinite(nmti_dot(v, v)) || nmti_is_background(v.x, v.y, lacks_z ? -1 : v.z))
-        return false;
-    if (lacks_z)
-        v.z = sqrtf(fmaxf(1 - v.x * v.x - v.y * v.y, 0));
-    else if (reading.encoding == NMT_ENCODING_RGB_Z01)
-        v.z = v.z * 0.5f + 0.5f;
-    *vector = v;
-    return true;
+    return (float)count_of(s, part) / (float)NMTI_MAX(count_of(s, whole), 1);
 }
 
-static void add(tally *t, nmti_vec3 v)
+static double mean(const nmti_cloud_sums *s, const double lanes[NMTI_CLOUD_LANES])
 {
-    float error = fabsf(nmti_length(v) - 1), parts[3] = {v.x, v.y, v.z};
-    t->count++;
-    t->unit += error <= NMTI_LENGTH_TOLERANCE;
-    t->nearly_unit += error <= NEARLY_UNIT;
-    t->backward += v.z < NMTI_BACKWARD_Z;
-    t->sideways += fabsf(v.z) < SIDEWAYS_Z;
-    t->in_disc += v.x * v.x + v.y * v.y <= DISC_RADIUS_SQUARED;
-    for (int i = 0; i < 3; i++) {
-        float clamped = NMTI_MAX(NMTI_MIN(parts[i], 1), -1);
-        t->bins[i][(int)((clamped + 1) * (BINS - 1) / 2 + 0.5f)]++;
-        t->sum[i] += parts[i];
-        for (int j = 0; j <= i; j++)
-            t->products[i][j] += (double)parts[i] * parts[j];
-    }
+    double sum = 0;
+    for (size_t lane = 0; lane < NMTI_CLOUD_LANES; lane++)
+        sum += lanes[lane];
+    return sum / (double)count_of(s, NMTI_CLOUD_COUNT);
 }
 
-static float median(const tally *t, int axis)
+static float median(const nmti_cloud_sums *s, int axis)
 {
+    size_t count = count_of(s, NMTI_CLOUD_COUNT);
     int bin = 0;
-    for (size_t below = t->bins[axis][0]; 2 * below < t->count; below += t->bins[axis][bin])
+    for (size_t below = s->bins[axis][0]; 2 * below < count; below += s->bins[axis][bin])
         bin++;
-    return (float)bin * 2 / (BINS - 1) - 1;
+    return (float)bin * 2 / (NMTI_CLOUD_BINS - 1) - 1;
+}
+
+static int levels(const nmti_cloud_sums *s, int axis)
+{
+    int count = 0;
+    for (size_t bin = 0; bin + 1 < NMTI_CLOUD_BINS; bin += 2)
+        count += s->bins[axis][bin] || s->bins[axis][bin + 1];
+    return count + (s->bins[axis][NMTI_CLOUD_BINS - 1] > 0);
 }
 
 /* The median ignores islands of odd texels, and the mean is right for a sawtooth. */
-static float offset(const tally *t, int axis)
+static float offset(const nmti_cloud_sums *s, int axis)
 {
-    return fminf(fabsf(median(t, axis)), (float)fabs(t->sum[axis] / (double)t->count));
+    return fminf(fabsf(median(s, axis)), (float)fabs(mean(s, s->sums[axis])));
 }
 
-static double covariance(const tally *t, int i, int j)
+static double covariance(const nmti_cloud_sums *s, int i, int j)
 {
-    double count = (double)t->count;
-    return t->products[i][j] / count - t->sum[i] / count * t->sum[j] / count;
+    return mean(s, s->products[i][j]) - mean(s, s->sums[i]) * mean(s, s->sums[j]);
 }
 
 static float correlation(double shared, double variance_a, double variance_b)
@@ -83,31 +57,45 @@ static float correlation(double shared, double variance_a, double variance_b)
     return (float)(shared / sqrt((fabs(variance_a) + noise) * (fabs(variance_b) + noise)));
 }
 
-nmti_cloud nmti_cloud_of(const nmti_sample *sample, nmti_reading reading)
+static nmti_cloud cloud_of_sums(const nmti_cloud_sums *s)
 {
-    if (sample->as_rgb && reading.encoding == NMT_ENCODING_RGB && !reading.gamma)
-        return *sample->as_rgb;
-    tally t = {0};
-    nmti_vec3 v;
-    for (size_t i = 0; i < sample->count; i++)
-        if (nmti_sample_vector(sample, i, reading, &v))
-            add(&t, v);
-    if (t.count == 0)
-        return (nmti_cloud){0};
-    double xx = covariance(&t, 0, 0), yy = covariance(&t, 1, 1), zz = covariance(&t, 2, 2);
-    double xy = covariance(&t, 1, 0), with_z = covariance(&t, 2, 0) + covariance(&t, 2, 1);
-    float count = (float)t.count;
+    double xx = covariance(s, 0, 0), yy = covariance(s, 1, 1), zz = covariance(s, 2, 2);
+    double xy = covariance(s, 1, 0), with_z = covariance(s, 2, 0) + covariance(s, 2, 1);
+    int x_levels = levels(s, 0), y_levels = levels(s, 1);
     return (nmti_cloud){
-        .count = t.count,
-        .off_centre = fmaxf(offset(&t, 0), offset(&t, 1)),
-        .middle_z = median(&t, 2),
+        .count = count_of(s, NMTI_CLOUD_COUNT),
+        .off_centre = fmaxf(offset(s, 0), offset(s, 1)),
+        .middle_z = median(s, 2),
         .deviation = {(float)sqrt(fabs(xx)), (float)sqrt(fabs(yy)), (float)sqrt(fabs(zz))},
         .xy_correlation = correlation(xy, xx, yy),
         .z_correlation = correlation(with_z, xx + yy + 2 * xy, zz),
-        .unit = (float)t.unit / count,
-        .nearly_unit = (float)t.nearly_unit / count,
-        .backward = (float)t.backward / count,
-        .sideways = (float)t.sideways / count,
-        .in_disc = (float)t.in_disc / count,
+        .z_follows = correlation(covariance(s, 3, 2), covariance(s, 3, 3), zz),
+        .levels = {NMTI_MIN(x_levels, y_levels), NMTI_MAX(x_levels, y_levels)},
+        .unit = share(s, NMTI_CLOUD_UNIT, NMTI_CLOUD_COUNT),
+        .nearly_unit = share(s, NMTI_CLOUD_NEARLY_UNIT, NMTI_CLOUD_COUNT),
+        .flat = share(s, NMTI_CLOUD_FLAT, NMTI_CLOUD_COUNT),
+        .too_short = share(s, NMTI_CLOUD_SHORT, NMTI_CLOUD_COUNT),
+        .backward = share(s, NMTI_CLOUD_BACKWARD, NMTI_CLOUD_COUNT),
+        .sideways = share(s, NMTI_CLOUD_SIDEWAYS, NMTI_CLOUD_COUNT),
+        .in_disc = share(s, NMTI_CLOUD_IN_DISC, NMTI_CLOUD_COUNT),
+        .tilted = count_of(s, NMTI_CLOUD_TILTED),
+        .z_fits = share(s, NMTI_CLOUD_Z_FITS, NMTI_CLOUD_TILTED),
+        .z_too_high = share(s, NMTI_CLOUD_Z_TOO_HIGH, NMTI_CLOUD_TILTED),
+        .z01_fits = share(s, NMTI_CLOUD_Z01_FITS, NMTI_CLOUD_TILTED),
     };
+}
+
+nmti_cloud nmti_cloud_of(const nmti_sample *sample, nmti_reading reading)
+{
+    nmti_read_run_fn *read_run = NMTI_CHOOSE(nmti_read_run);
+    nmti_add_to_cloud_fn *add_to_cloud = NMTI_CHOOSE(nmti_add_to_cloud);
+    nmti_reader reader;
+    nmti_cloud_sums sums = {0};
+    nmti_vector_run run;
+    nmti_reader_begin(&reader, sample, reading);
+    for (size_t at = 0; at < sample->count; at += NMTI_PATCH_TEXELS) {
+        read_run(&reader, at, sample->count, &run);
+        add_to_cloud(&run, &sums);
+    }
+    return count_of(&sums, NMTI_CLOUD_COUNT) ? cloud_of_sums(&sums) : (nmti_cloud){0};
 }

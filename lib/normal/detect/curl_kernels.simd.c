@@ -3,9 +3,6 @@
 #include "base/simd.h"
 #include "normal/detect/texel.h"
 
-#define LEAST_Z 0.25f /* keeps slopes finite */
-#define SHORTEST_SQUARED 0.25f
-#define LONGEST_SQUARED 2.0f
 #define MOST_DIAGONAL 0.5f /* the sine of twice the angle that a straight feature may have */
 #define LEAST_GREY 0.8f    /* the correlation of red's changes with green's */
 #define RUN 64             /* columns summed at a time */
@@ -14,12 +11,8 @@ void NMTI_KERNEL(nmti_find_slopes)(nmti_vectors vectors)
 {
     NMTI_INDEPENDENT
     for (size_t i = 0; i < vectors.width; i++) {
-        float x = vectors.x[i], y = vectors.y[i], z = vectors.z[i];
-        float length_squared = x * x + y * y + z * z;
-        bool usable = (z > NMTI_BACKWARD_Z) & (length_squared > SHORTEST_SQUARED) &
-                      (length_squared < LONGEST_SQUARED);
-        float scale = 1 / (z > LEAST_Z ? z : LEAST_Z);
-        scale = usable ? scale : NAN;
+        float x = vectors.x[i], y = vectors.y[i];
+        float scale = nmti_slope_scale(x, y, vectors.z[i]);
         vectors.x[i] = x * scale;
         vectors.y[i] = y * scale;
     }

@@ -3,32 +3,55 @@
 #include "image/srgb.h"
 #include "normal/detect/kind.h"
 
+void nmti_judge_as_picture(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict)
+{
+    *verdict =
+        (nmti_verdict){.kind = nmti_sample_is_grey(sample) ? NMT_KIND_HEIGHT : NMT_KIND_OTHER,
+                       .encoding = stated ? stated : NMT_ENCODING_RGB};
+}
+
 void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict)
 {
     /* An encoding that the picture cannot have is refused when its map is begun. */
-    bool impossible = stated == NMT_ENCODING_AG && !nmti_has_alpha(sample->layout);
+    bool impossible = nmti_encoding_uses_alpha(stated) && !nmti_has_alpha(sample->layout);
     if (impossible || stated == NMT_ENCODING_OCT) {
-        *verdict = (nmti_verdict){.kind = NMT_KIND_TANGENT, .encoding = stated};
+        *verdict = (nmti_verdict){NMTI_SURELY_NORMAL, NMT_KIND_TANGENT, .encoding = stated};
         return;
     }
-    /* Every question begins with this cloud, which takes as long as decoding a small map. */
-    nmti_cloud as_rgb = nmti_cloud_of(sample, (nmti_reading){NMT_ENCODING_RGB, NMT_GAMMA_NONE});
-    nmti_sample measured = *sample;
-    measured.as_rgb = &as_rgb;
-    nmti_reading reading = nmti_reading_of_sample(&measured, stated);
-    nmti_cloud cloud = nmti_cloud_of(&measured, reading);
-    nmt_kind kind = nmti_kind_of_cloud(&cloud);
+    nmti_guess guess = nmti_guess_reading(sample, stated);
+    const nmti_cloud *cloud = &guess.cloud;
+    nmt_encoding encoding = guess.reading.encoding;
+    nmt_kind kind = nmti_kind_of_cloud(cloud);
+    bool unusual = kind == NMT_KIND_OTHER;
+    if (unusual && (!nmti_cloud_may_be_tangent(cloud) || nmti_sample_is_grey(sample))) {
+        nmti_judge_as_picture(sample, encoding, verdict);
+        return;
+    }
     /* A rebuilt Z puts anything on the sphere, but no object-space map can do without its own. */
-    if (kind == NMT_KIND_OBJECT && !nmti_encoding_holds_z_sign(reading.encoding))
+    if (unusual || !nmti_encoding_holds_z_sign(encoding))
         kind = NMT_KIND_TANGENT;
-    if (kind == NMT_KIND_OTHER && nmti_sample_is_grey(sample))
-        kind = NMT_KIND_HEIGHT;
-    *verdict = (nmti_verdict){.kind = kind, .encoding = reading.encoding, .gamma = reading.gamma};
-    verdict->unit_and_outward = cloud.count > 0 && cloud.unit > 0.99f && cloud.middle_z > 0.5f;
+    nmti_fit fit = nmti_fit_of(sample, guess.reading);
+    bool sure = nmti_is_beyond_doubt(&guess, &fit, kind, stated);
+    *verdict = (nmti_verdict){.grade = sure ? NMTI_SURELY_NORMAL : NMTI_MAYBE_NORMAL,
+                              .kind = kind,
+                              .encoding = encoding,
+                              .gamma = guess.reading.gamma,
+                              .unusual = unusual,
+                              .swapped_xy = kind == NMT_KIND_TANGENT && nmti_fit_is_swapped(&fit),
+                              .data_in_blue = guess.data_in_blue};
+}
+
+bool nmti_map_begin_as(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict)
+{
+    if (!nmti_map_from_picture(map, picture, verdict->encoding))
+        return false;
+    if (verdict->swapped_xy)
+        nmti_map_turn(map, (nmt_axes){{2, 1, 3}});
+    return true;
 }
 
 bool nmti_map_as_detected(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict)
 {
-    return nmti_map_from_picture(map, picture, verdict->encoding) &&
+    return nmti_map_begin_as(map, picture, verdict) &&
            nmti_stream_undo_gamma(&map->stream, verdict->gamma) && nmti_map_decode(map);
 }

@@ -1,96 +1,111 @@
-/* An encoding other than rgb is believed only where rgb makes no sense and it makes plain sense. */
+/* An encoding other than rgb is believed only where rgb gives no normal map, and it clearly does.
+ */
 #include "normal/detect/kind.h"
 
-#define CONSTANT 0.03f  /* the deviation that JPEG leaves in a constant component */
-#define LEAST_GAP 0.03f /* between rgb and rgb-z01, in Z: four steps of 8 bits */
+#define CONSTANT 0.03f /* the deviation that JPEG leaves in a constant component */
 #define FEWEST_TILTED 8
+#define MOST_TILTED 0.75f /* share */
 #define SLOPES_CENTRED 0.1f
 #define ZERO_BLUE (-0.94f)
-
-static nmti_cloud cloud_as(const nmti_sample *sample, nmt_encoding encoding, nmt_gamma gamma)
-{
-    return nmti_cloud_of(sample, (nmti_reading){encoding, gamma});
-}
+#define CLEAR_LEAD 0.05f /* of one order of X and Y over the other, in curl */
 
 /* With Z rebuilt every length is 1, so X and Y alone must convince. */
 static bool holds_two_slopes(const nmti_cloud *c)
 {
-    return nmti_cloud_is_plain(c) && c->off_centre < SLOPES_CENTRED;
+    return nmti_cloud_is_clear(c) && c->off_centre < SLOPES_CENTRED;
 }
 
-static bool is_ag(const nmti_sample *sample, nmt_gamma gamma)
+/* Whether a channel is constant, or a copy of green, which may have been flipped since. */
+static bool is_filler(const nmti_sample *sample, int channel)
 {
-    if (!sample->channel[3])
-        return false;
-    /* Red and blue are each constant, or a copy of green, which may have been flipped since. */
-    for (int c = 0; c < 3; c += 2) {
-        size_t constant = 0, copied = 0, flipped = 0;
-        for (size_t i = 0; i < sample->count; i++) {
-            float value = sample->channel[c][i];
-            constant += fabsf(value - sample->channel[c][sample->count / 2]) < CONSTANT;
-            copied += fabsf(value - sample->channel[1][i]) < 2 * CONSTANT;
-            flipped += fabsf(1 - value - sample->channel[1][i]) < 2 * CONSTANT;
-        }
-        if (NMTI_MAX(constant, NMTI_MAX(copied, flipped)) * 10 < sample->count * 9)
-            return false;
-    }
-    nmti_cloud c = cloud_as(sample, NMT_ENCODING_AG, gamma);
-    bool only_green_varies = c.deviation.x < 1e-3f && c.deviation.y > CONSTANT;
-    return holds_two_slopes(&c) && !(only_green_varies && nmti_sample_is_grey(sample));
-}
-
-static bool is_rg(const nmti_sample *sample, const nmti_cloud *as_rgb, nmt_gamma gamma)
-{
-    bool blue_is_zero = as_rgb->middle_z < ZERO_BLUE && as_rgb->deviation.z < 2 * CONSTANT;
-    bool blue_is_constant = as_rgb->deviation.z < CONSTANT / 3 && as_rgb->middle_z < 0.4f &&
-                            fminf(as_rgb->deviation.x, as_rgb->deviation.y) > CONSTANT &&
-                            fabsf(as_rgb->xy_correlation) < 0.5f;
-    if (!blue_is_zero && !blue_is_constant)
-        return false;
-    nmti_cloud c = cloud_as(sample, NMT_ENCODING_RG, gamma);
-    return holds_two_slopes(&c);
-}
-
-/* Only tilted vectors tell the two ways of storing Z apart. */
-typedef struct z_tally {
-    size_t tilted, as_rgb, as_z01;
-} z_tally;
-
-static z_tally tally_z(const nmti_sample *sample, nmt_gamma gamma)
-{
-    z_tally t = {0};
-    nmti_vec3 v;
+    const float *values = sample->channel[channel], *green = sample->channel[NMTI_GREEN];
+    float usual = values[sample->count / 2];
+    uint32_t constant = 0, copied = 0, flipped = 0;
     for (size_t i = 0; i < sample->count; i++) {
-        if (!nmti_sample_vector(sample, i, (nmti_reading){NMT_ENCODING_RGB, gamma}, &v))
-            continue;
-        float z = sqrtf(fmaxf(1 - v.x * v.x - v.y * v.y, 0)), gap = 1 - z;
-        if (gap < LEAST_GAP)
-            continue;
-        t.tilted++;
-        t.as_rgb += fabsf(v.z - z) < gap / 3;
-        t.as_z01 += fabsf(v.z - (2 * z - 1)) < gap / 3;
+        constant += fabsf(values[i] - usual) < CONSTANT;
+        copied += fabsf(values[i] - green[i]) < 2 * CONSTANT;
+        flipped += fabsf(1 - values[i] - green[i]) < 2 * CONSTANT;
     }
-    return t;
+    return (size_t)NMTI_MAX(constant, NMTI_MAX(copied, flipped)) * 10 >= sample->count * 9;
 }
 
-static bool is_z01(const nmti_sample *sample, nmt_gamma gamma)
+/* Grey with alpha is ag or ra, which differ only in the order of X and Y. If the curl cannot tell,
+ * the number of channels does: DXT5nm has four. */
+static bool has_y_in_alpha(const nmti_sample *sample, nmti_reading ag)
 {
-    z_tally t = tally_z(sample, gamma);
-    if (t.tilted < FEWEST_TILTED || t.as_z01 * 4 < t.tilted * 3)
+    nmti_fit fit = nmti_fit_of(sample, ag);
+    float lead = fit.as_read.curl - fit.swapped.curl;
+    return fabsf(lead) > CLEAR_LEAD ? lead > 0 : sample->layout.channels == 2;
+}
+
+static bool try_alpha(const nmti_sample *sample, nmti_guess *guess)
+{
+    if (!sample->channel[NMTI_ALPHA] || !is_filler(sample, NMTI_RED) ||
+        !is_filler(sample, NMTI_BLUE))
         return false;
-    nmti_cloud c = cloud_as(sample, NMT_ENCODING_RGB_Z01, gamma);
-    return nmti_cloud_is_plain(&c);
+    nmti_guess ag = nmti_guess_of(sample, NMT_ENCODING_AG, guess->reading.gamma);
+    bool grey = nmti_sample_is_grey(sample);
+    bool only_green_varies = ag.cloud.deviation.x < 1e-3f && ag.cloud.deviation.y > CONSTANT;
+    if (!holds_two_slopes(&ag.cloud) || (only_green_varies && grey))
+        return false;
+    *guess = grey && has_y_in_alpha(sample, ag.reading)
+                 ? nmti_guess_of(sample, NMT_ENCODING_RA, ag.reading.gamma)
+                 : ag;
+    return true;
 }
 
-static bool is_signed(const nmti_sample *sample)
+static bool lacks_blue(const nmti_cloud *rgb)
 {
-    nmti_cloud c = cloud_as(sample, NMT_ENCODING_SIGNED, NMT_GAMMA_NONE);
-    return nmti_kind_of_cloud(&c) != NMT_KIND_OTHER || c.unit > 0.99f;
+    bool is_zero = rgb->middle_z < ZERO_BLUE && rgb->deviation.z < 2 * CONSTANT;
+    bool is_constant = rgb->deviation.z < CONSTANT / 3 && rgb->middle_z < 0.4f &&
+                       fminf(rgb->deviation.x, rgb->deviation.y) > CONSTANT &&
+                       fabsf(rgb->xy_correlation) < 0.5f;
+    return is_zero || is_constant;
+}
+
+static bool try_rg(const nmti_sample *sample, nmti_guess *guess)
+{
+    /* Unit vectors whose blue is low, but varies, have Z reversed rather than missing. */
+    const nmti_cloud *rgb = &guess->cloud;
+    if (rgb->unit > 0.999f && rgb->deviation.z > 1e-3f && nmti_kind_of_cloud(rgb) != NMT_KIND_OTHER)
+        return false;
+    if (!lacks_blue(rgb) && (guess->reading.gamma || !nmti_may_have_data_in_blue(rgb)))
+        return false;
+    nmti_guess rg = nmti_guess_of(sample, NMT_ENCODING_RG, guess->reading.gamma);
+    if (!holds_two_slopes(&rg.cloud))
+        return false;
+    rg.data_in_blue = !lacks_blue(rgb);
+    if (rg.data_in_blue && !nmti_has_data_in_blue(sample, guess, &rg))
+        return false;
+    *guess = rg;
+    return true;
+}
+
+static bool try_z01(const nmti_sample *sample, nmti_guess *guess)
+{
+    if (guess->cloud.tilted < FEWEST_TILTED || guess->cloud.z01_fits < MOST_TILTED)
+        return false;
+    nmti_guess z01 = nmti_guess_of(sample, NMT_ENCODING_RGB_Z01, guess->reading.gamma);
+    if (nmti_cloud_is_clear(&z01.cloud))
+        *guess = z01;
+    return guess->reading.encoding == NMT_ENCODING_RGB_Z01;
+}
+
+static bool try_signed(const nmti_sample *sample, nmti_guess *guess)
+{
+    if (!nmti_sample_is_float(sample->layout.type) || guess->reading.gamma)
+        return false;
+    nmti_guess as_signed = nmti_guess_of(sample, NMT_ENCODING_SIGNED, NMT_GAMMA_NONE);
+    if (nmti_kind_of_cloud(&as_signed.cloud) != NMT_KIND_OTHER || as_signed.cloud.unit > 0.99f)
+        *guess = as_signed;
+    return guess->reading.encoding == NMT_ENCODING_SIGNED;
 }
 
 /* Packed floats are not negative, so these are signed even though, without Z, they are no map. */
 static bool is_signed_without_z(const nmti_sample *sample)
 {
+    if (!nmti_sample_is_float(sample->layout.type))
+        return false;
     size_t negative = 0, with_z = 0;
     for (size_t i = 0; i < sample->count; i++) {
         negative += sample->channel[0][i] < -CONSTANT || sample->channel[1][i] < -CONSTANT;
@@ -99,23 +114,13 @@ static bool is_signed_without_z(const nmti_sample *sample)
     return with_z == 0 && negative * 100 > sample->count;
 }
 
-nmt_encoding nmti_encoding_of_sample(const nmti_sample *sample, nmt_gamma gamma)
+nmti_guess nmti_guess_encoding(const nmti_sample *sample, nmt_gamma gamma)
 {
-    nmti_cloud as_rgb = cloud_as(sample, NMT_ENCODING_RGB, gamma);
-    nmt_kind kind = nmti_kind_of_cloud(&as_rgb);
     if (is_signed_without_z(sample))
-        return NMT_ENCODING_SIGNED;
-    if (is_z01(sample, gamma))
-        return NMT_ENCODING_RGB_Z01;
-    if (kind == NMT_KIND_TANGENT && as_rgb.middle_z > 0)
-        return NMT_ENCODING_RGB;
-    /* Unit vectors whose blue is low, but varies, have Z reversed rather than missing. */
-    bool reversed = kind != NMT_KIND_OTHER && as_rgb.unit > 0.999f && as_rgb.deviation.z > 1e-3f;
-    if (!reversed && is_rg(sample, &as_rgb, gamma))
-        return NMT_ENCODING_RG;
-    if (kind != NMT_KIND_OTHER)
-        return NMT_ENCODING_RGB;
-    if (nmti_sample_is_float(sample->layout.type) && !gamma && is_signed(sample))
-        return NMT_ENCODING_SIGNED;
-    return is_ag(sample, gamma) ? NMT_ENCODING_AG : NMT_ENCODING_RGB;
+        return nmti_guess_of(sample, NMT_ENCODING_SIGNED, NMT_GAMMA_NONE);
+    nmti_guess guess = nmti_guess_of(sample, NMT_ENCODING_RGB, gamma);
+    if (!try_z01(sample, &guess) && !try_rg(sample, &guess) &&
+        nmti_kind_of_cloud(&guess.cloud) == NMT_KIND_OTHER && !try_signed(sample, &guess))
+        try_alpha(sample, &guess);
+    return guess;
 }

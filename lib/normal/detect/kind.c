@@ -5,6 +5,7 @@
 /* How far the middle of X or Y may be from 0. */
 #define WELL_CENTRED 0.06f
 #define CENTRED 0.15f
+#define LOOSELY_CENTRED 0.3f
 #define TILTED 0.45f
 
 /* Spreads. The whole sphere has 1. */
@@ -12,7 +13,9 @@
 #define WIDE 0.45f
 
 /* Middles of Z. */
+#define LOWEST_Z 0.1f
 #define LOW_Z 0.4f
+#define PLANE_Z 0.5f
 #define HIGH_Z 0.7f
 
 /* Shares of the texels. */
@@ -20,6 +23,7 @@
 #define SOME 0.1f
 #define MOST 0.85f
 
+#define TOGETHER 0.7f        /* correlation */
 #define GREY_TOLERANCE 0.02f /* between channels */
 
 static float spread(const nmti_cloud *c)
@@ -30,7 +34,7 @@ static float spread(const nmti_cloud *c)
 /* Light and shade move all three channels together. On a sphere, Z falls either way. */
 static bool varies_in_brightness(const nmti_cloud *c)
 {
-    return c->xy_correlation > 0.7f && c->z_correlation > 0.5f;
+    return c->xy_correlation > TOGETHER && c->z_correlation > 0.5f;
 }
 
 /* A few colours, or a ramp between two, can have length 1 by chance. A broad patch cannot. */
@@ -68,7 +72,7 @@ nmt_kind nmti_kind_of_cloud(const nmti_cloud *c)
     return tilted || gathers_round_z_axis(c) ? NMT_KIND_TANGENT : NMT_KIND_OBJECT;
 }
 
-bool nmti_cloud_is_plain(const nmti_cloud *c)
+bool nmti_cloud_is_clear(const nmti_cloud *c)
 {
     return c->count > 0 && c->in_disc > 1 - FEW && gathers_round_z(c);
 }
@@ -78,12 +82,22 @@ bool nmti_cloud_is_whole_object(const nmti_cloud *c)
     return c->unit > MOST && spread(c) > WIDE && lies_on_sphere(c);
 }
 
+bool nmti_cloud_may_be_tangent(const nmti_cloud *c)
+{
+    bool plane = c->unit > MOST && c->backward < FEW && c->middle_z > PLANE_Z;
+    bool placed = c->off_centre < LOOSELY_CENTRED && c->middle_z > LOW_Z;
+    bool very_short = c->off_centre < WELL_CENTRED && c->middle_z > LOWEST_Z;
+    bool has_slopes = c->backward < SOME && c->in_disc > MOST && spread(c) > VARIED &&
+                      fabsf(c->xy_correlation) < TOGETHER;
+    return c->count > 0 && (plane || ((placed || very_short) && has_slopes));
+}
+
 bool nmti_sample_is_grey(const nmti_sample *sample)
 {
     float *const *channel = sample->channel;
-    size_t coloured = 0;
+    uint32_t coloured = 0;
     for (size_t i = 0; i < sample->count; i++)
-        coloured += fabsf(channel[0][i] - channel[1][i]) > GREY_TOLERANCE ||
-                    fabsf(channel[2][i] - channel[1][i]) > GREY_TOLERANCE;
-    return coloured * 100 <= sample->count;
+        coloured += (fabsf(channel[0][i] - channel[1][i]) > GREY_TOLERANCE) |
+                    (fabsf(channel[2][i] - channel[1][i]) > GREY_TOLERANCE);
+    return (size_t)coloured * 100 <= sample->count;
 }
