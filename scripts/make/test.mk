@@ -1,6 +1,7 @@
 # Debian's interpreter, which is the one that sees Debian's python3-* packages.
 PYTHON ?= /usr/bin/python3
-PYTEST = NMT_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -n auto -p no:cacheprovider
+RUN_PYTEST = $(PYTHON) -B -m pytest -q -n auto -p no:cacheprovider
+PYTEST = NMT_BUILD=$(abspath $(BUILD)) $(RUN_PYTEST)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*.c)))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard tests/support/*.c)))
