@@ -35,7 +35,7 @@ LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(MODULES)) $(OTHER_LIBS)
 # Assimp is not linked, but loaded by this name when a file needs it.
 ASSIMP_SONAME = $(shell objdump -p "$$($(PKG_CONFIG) --variable=libdir assimp)/libassimp.so" | \
                         awk '$$1 == "SONAME" { print $$2 }')
-$(BUILD)/obj/lib/mesh/assimp_library.o tidy/lib/mesh/assimp_library.c: \
+$(BUILD)/obj/lib/mesh/import/assimp_library.o tidy/lib/mesh/import/assimp_library.c: \
     MODULE_DEFINES = -DNMTI_ASSIMP_SONAME='"$(ASSIMP_SONAME)"'
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 import gltf
 from tools import refused, run
 
@@ -149,9 +150,11 @@ def ply(binary, first=0.0):
 
 
 @pytest.mark.parametrize("binary", [False, True])
-def test_ply_whose_first_byte_is_a_line_end(binary):
-    (first,) = struct.unpack("<f", b"\n\0\0\x3d")
-    Path("a.ply").write_bytes(ply(binary, first))
+@pytest.mark.parametrize("start", [b"\n\0", b"\r\n", b"\n\n", b"\0\n", b" \t", b"\f\0"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_ply_whose_first_byte_is_a_line_end(binary, start, line_end):
+    (first,) = struct.unpack("<f", start + b"\0\x3d")
+    Path("a.ply").write_bytes(ply(binary, first).replace(b"\n", line_end, 9))
     assert bake("a.ply").corners("POSITION").tolist()[:3] == [[first, 0, 0], [1, 0, 0], [1, 1, 0]]
 
 
@@ -160,6 +163,42 @@ def test_ply_that_is_cut_anywhere_is_refused(binary):
     for size in range(5, len(ply(binary)) - 1, 7):
         Path("a.ply").write_bytes(ply(binary)[:size])
         refused("bake-tangents", "a.ply", "-o", "out.glb", saying="cut")
+
+
+def textured_ply(order, faces, files=("a.png",)):
+    """Each face is its corners, its UVs and its texture's number."""
+    kind = {"<": "binary_little_endian", ">": "binary_big_endian", None: "ascii"}[order]
+    header = (f"ply\nformat {kind} 1.0\n" + "".join(f"comment TextureFile {file}\n" for file in files)
+              + "element vertex 4\n" + "".join(f"property float {axis}\n" for axis in "xyz")
+              + f"element face {len(faces)}\nproperty list uchar int vertex_indices\n"
+              + "property list uchar float texcoord\nproperty int texnumber\nend_header\n")
+    rows = [("3f", point) for point in SQUARE.tolist()]
+    rows += [(f"B{len(corners)}iB{len(uvs)}fi", [len(corners), *corners, len(uvs), *uvs, number]) for corners, uvs, number in faces]
+    for shade, file in enumerate(files):
+        Image.new("L", (2, 2), shade).save(file)
+    Path("a.ply").write_bytes(header.encode() + b"".join(
+        struct.pack(order + types, *row) if order else " ".join(map(str, row)).encode() + b"\n" for types, row in rows))
+    return "a.ply"
+
+
+SEAM = [([0, 1, 2], [0, 0, 0.25, 0, 0.25, 0.25], 0), ([0, 2, 3], [0.5, 0.5, 1, 1, 0.5, 1], 0)]
+
+
+@pytest.mark.parametrize("order", ["<", ">", None])
+@pytest.mark.parametrize("faces", [SEAM, [([0, 1, 2, 3], [0, 0, 1, 0, 1, 1, 0, 1], 0)]])
+def test_each_corner_of_a_ply_face_keeps_its_uv(order, faces):
+    model = bake(textured_ply(order, faces))
+    expected = np.reshape([uvs for _, uvs, _ in faces], (-1, 2))[[0, 1, 2, 3, 4, 5] if faces is SEAM else [0, 1, 2, 0, 2, 3]]
+    assert (model.corners("TEXCOORD_0") == expected * [1, -1] + [0, 1]).all()
+    assert np.allclose(model.corners("TANGENT"), [1, 0, 0, 1])
+    assert [image["name"] for image in model.json["images"]] == ["a"]
+
+
+@pytest.mark.parametrize("order", ["<", None])
+def test_each_ply_face_keeps_its_texture(order):
+    model = bake(textured_ply(order, [(*SEAM[0][:2], 1), SEAM[1]], ["a.png", "b c.png"]))
+    assert [image["name"] for image in model.json["images"]] == ["a", "b c"]
+    assert [model.attribute("TEXCOORD_0", primitive)[:, 0].max() for primitive in (0, 1)] == [1, 0.25]
 
 
 def test_a_header_that_claims_too_much_is_refused():

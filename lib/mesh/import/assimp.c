@@ -5,8 +5,9 @@
 #include "base/endian.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "mesh/assimp_library.h"
 #include "mesh/import/assimp_files.h"
+#include "mesh/import/assimp_library.h"
+#include "mesh/import/fbx/fbx.h"
 #include "mesh/import/ply.h"
 #include "mesh/import/scene.h"
 #include "mesh/import/text.h"
@@ -37,11 +38,6 @@ bool nmti_assimp_reads_extension(const char *extension)
     return false;
 }
 
-static bool holds(nmti_bytes file, const char *text)
-{
-    return nmti_find_bytes(file.data, file.size, text, strlen(text));
-}
-
 /* Features that Assimp drops without reporting them. */
 static bool check_silent_losses(nmti_document *doc, nmti_bytes file)
 {
@@ -53,13 +49,7 @@ static bool check_silent_losses(nmti_document *doc, nmti_bytes file)
         if (file.size >= quake[i].frame_count_at + 4 && memcmp(file.data, quake[i].magic, 4) == 0 &&
             nmti_get_le32(file.data + quake[i].frame_count_at) > 1)
             return nmti_document_lose(doc, "vertex animation");
-    if (!holds((nmti_bytes){file.data, NMTI_MIN(file.size, 4096)}, "FBXHeaderExtension"))
-        return true;
-    if ((holds(file, "NurbsSurfaceVersion") || holds(file, "NurbsCurveVersion")) &&
-        !nmti_document_lose(doc, "NURBS curves and surfaces"))
-        return false;
-    return doc->opts.geometry_only || !holds(file, "VertexCacheDeformer") ||
-           nmti_document_lose(doc, "a vertex cache");
+    return true;
 }
 
 static const struct aiScene *read_as(nmti_assimp_files *files, const char *name)
@@ -68,8 +58,12 @@ static const struct aiScene *read_as(nmti_assimp_files *files, const char *name)
     ASSIMP(aiSetImportPropertyInteger)(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     ASSIMP(aiSetImportPropertyInteger)(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
     ASSIMP(aiSetImportPropertyInteger)(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
-    ASSIMP(aiSetImportPropertyInteger)
-    (settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, !files->doc->opts.geometry_only);
+    static const char *const not_for_fbx[] = {
+        AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS,
+        AI_CONFIG_IMPORT_FBX_READ_TEXTURES,   AI_CONFIG_IMPORT_FBX_READ_WEIGHTS,
+        AI_CONFIG_IMPORT_FBX_READ_CAMERAS,    AI_CONFIG_IMPORT_FBX_READ_LIGHTS};
+    for (size_t i = 0; i < NMTI_COUNT(not_for_fbx); i++)
+        ASSIMP(aiSetImportPropertyInteger)(settings, not_for_fbx[i], false);
     files->model_name = name;
     const struct aiScene *scene =
         ASSIMP(aiImportFileExWithProperties)(name, aiProcess_GenUVCoords, &files->io, settings);
@@ -111,6 +105,28 @@ static const struct aiScene *read_scene(nmti_assimp_files *files)
     return nmti_running(task) ? scene : NULL;
 }
 
+/* Not every version of Assimp tells these two formats by their content, so it is given a name. */
+static bool convert(nmti_assimp_files *files)
+{
+    nmti_document *doc = files->doc;
+    nmti_fbx_file fbx;
+    nmti_ply_textures ply = {0};
+    bool is_ply = nmti_is_ply(files->model), is_fbx = !is_ply && nmti_is_fbx(files->model);
+    if ((is_fbx && !nmti_fbx_open(doc->task, files->model, &fbx)) ||
+        (is_ply && !nmti_ply_prepare(doc->task, &files->model, &ply)))
+        return false;
+    const struct aiScene *scene =
+        is_fbx || is_ply ? read_as(files, is_fbx ? "model.fbx" : "model.ply") : read_scene(files);
+    char *reason = scene || !nmti_running(doc->task)
+                       ? NULL
+                       : nmti_format(doc->task, "%s", ASSIMP(aiGetErrorString)());
+    if (reason)
+        return explain(doc->task, files->model_name, reason);
+    nmti_isolation_allow(files->isolation, 0, 0);
+    return scene && check_silent_losses(doc, files->model) &&
+           (is_fbx ? nmti_fbx_convert(doc, &fbx, scene) : nmti_scene_convert(doc, scene, &ply));
+}
+
 static size_t triangle_count(const nmti_model *model, const nmti_faces *faces)
 {
     json_t *primitive = nmti_gltf_primitive(model, faces->mesh, faces->primitive);
@@ -124,9 +140,7 @@ static bool read_and_send(void *self, nmti_isolation *isolation)
     const nmti_model *model = doc->model;
     files->isolation = isolation;
     nmti_assimp_files_connect(files);
-    const struct aiScene *scene = read_scene(files);
-    nmti_isolation_allow(isolation, 0, 0);
-    if (!scene || !check_silent_losses(doc, files->model) || !nmti_scene_convert(doc, scene))
+    if (!convert(files))
         return false;
 
     char *json = json_dumps(model->json, JSON_COMPACT);
@@ -149,7 +163,7 @@ bool nmti_assimp_import(nmti_document *doc, nmti_bytes file)
     nmti_model *model = doc->model;
     nmti_bytes *parts;
     size_t part_count;
-    if (!nmti_ply_prepare(doc->task, &file) || !nmti_assimp_load(doc->task) ||
+    if (!nmti_assimp_load(doc->task) ||
         !nmti_isolate(doc->task, "Assimp", read_and_send,
                       &(nmti_assimp_files){.doc = doc, .model = file}, &parts, &part_count))
         return false;

@@ -123,6 +123,12 @@ bool nmti_document_open_part(nmti_document *doc, const char *path, nmti_bytes *b
     return nmti_open_model_part(doc->task, path, doc->model->path, doc->opts.root, bytes);
 }
 
+void nmti_document_leave_out(nmti_document *doc, const char *what)
+{
+    if (!doc->opts.link_normal_maps && nmti_document_once(doc, what))
+        nmti_warn(doc->task, "left out: %s", what);
+}
+
 bool nmti_document_lose(nmti_document *doc, const char *what)
 {
     if (!doc->opts.allow_loss && !doc->opts.geometry_only)

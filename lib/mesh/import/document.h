@@ -5,6 +5,9 @@
 
 #include "mesh/gltf/accessor.h"
 
+/* A list in a document that is never written: see nmti_model_source_textures(). */
+#define NMTI_SOURCE_TEXTURES "sourceTextures"
+
 typedef struct nmti_document {
     nmti_task *task;
     nmti_model *model;
@@ -53,6 +56,9 @@ const char *nmti_document_find_file(nmti_document *doc, const char *named_in, co
 
 /* Opens a file that the model names, unless it is outside the model's folder and the root. */
 bool nmti_document_open_part(nmti_document *doc, const char *path, nmti_bytes *bytes);
+
+/* Warns once that `what` is left out: for things that change neither shape nor pose. */
+void nmti_document_leave_out(nmti_document *doc, const char *what);
 
 /* Refuses to leave out `what`, unless loss is allowed or nothing will be written. */
 bool nmti_document_lose(nmti_document *doc, const char *what);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "mesh/files.h"
 #include "mesh/import/assimp.h"
 #include "mesh/import/obj.h"
 
@@ -25,4 +26,20 @@ bool nmti_model_import(nmti_model *model, nmti_input file, const nmti_model_opts
     /* Assimp cannot read UTF-16 and byte order marks. */
     nmti_bytes content = {(const uint8_t *)text.begin, (size_t)(text.end - text.begin)};
     return nmti_running(doc.task) && nmti_assimp_import(&doc, content);
+}
+
+const nmti_source_file *nmti_model_source_textures(nmti_model *model, size_t *count)
+{
+    size_t listed = nmti_gltf_count(model, NMTI_SOURCE_TEXTURES);
+    nmti_source_file *files = nmti_alloc(model->task, listed, sizeof *files);
+    *count = 0;
+    for (size_t i = 0; files && i < listed; i++) {
+        json_t *entry = nmti_gltf_item(model, NMTI_SOURCE_TEXTURES, i);
+        const char *uri = json_string_value(json_object_get(entry, "uri"));
+        const char *path = model->imported ? nmti_find_file(model->task, model->path, uri) : NULL;
+        if (path)
+            files[(*count)++] =
+                (nmti_source_file){path, (nmt_role)nmti_gltf_size(entry, "role", 0)};
+    }
+    return nmti_running(model->task) ? files : NULL;
 }

@@ -13,6 +13,29 @@ typedef struct maker {
     json_t *json, *pbr;
 } maker;
 
+void nmti_material_leave_out(nmti_task *task, nmti_material *material, const char *name,
+                             const char *why)
+{
+    nmti_omission *omission = name && why ? NMTI_NEW(task, nmti_omission) : NULL;
+    if (!omission)
+        return;
+    *omission = (nmti_omission){name, why, NULL};
+    *(material->omissions ? &material->last_omission->next : &material->omissions) = omission;
+    material->last_omission = omission;
+}
+
+static void report(nmti_document *doc, const char *name, const char *why)
+{
+    const char *text = name ? nmti_format(doc->task, "%s is left out: %s", name, why) : NULL;
+    if (text && nmti_document_once(doc, text))
+        nmti_warn(doc->task, "%s", text);
+}
+
+static void leave_out(const maker *m, nmti_slot slot, const char *why)
+{
+    report(m->doc, m->source->textures[slot].name, why);
+}
+
 static void extend(const maker *m, json_t *object, const char *name, json_t *extension)
 {
     if (!json_object_get(object, "extensions"))
@@ -133,6 +156,10 @@ static void add_surface(const maker *m)
     nmti_gltf_set(m->doc->task, m->pbr, "metallicFactor", json_real(metallic));
     nmti_gltf_set(m->doc->task, m->pbr, "roughnessFactor", json_real(roughness));
 
+    nmti_source_image *gloss = m->images[NMTI_SLOT_SHININESS];
+    if (gloss && gloss != rough)
+        leave_out(m, NMTI_SLOT_SHININESS, "the material has a roughness map as well");
+
     json_t *specular =
         m->images[NMTI_SLOT_SPECULAR] ? nmti_gltf_own(m->doc->task, json_object()) : NULL;
     if (specular && place(m, specular, "specularColorTexture", NMTI_SLOT_SPECULAR))
@@ -156,14 +183,6 @@ static void add_emission(const maker *m)
                json_pack("{sf}", "emissiveStrength", most));
 }
 
-static void leave_out(const maker *m, nmti_slot slot, const char *why)
-{
-    const char *name = m->source->textures[slot].name;
-    const char *text = name ? nmti_format(m->doc->task, "%s is left out: %s", name, why) : NULL;
-    if (text && nmti_document_once(m->doc, text))
-        nmti_warn(m->doc->task, "%s", text);
-}
-
 static void add_normals(const maker *m)
 {
     nmti_source_image *bump = m->images[NMTI_SLOT_BUMP];
@@ -178,9 +197,8 @@ static void add_normals(const maker *m)
     }
 }
 
-static bool is_used_elsewhere(const nmti_material *material, nmti_slot slot)
+static bool is_in_slot_before(const nmti_material *material, const char *name, nmti_slot slot)
 {
-    const char *name = material->textures[slot].name;
     for (nmti_slot other = 0; name && other < slot; other++)
         if (material->textures[other].name && strcmp(material->textures[other].name, name) == 0)
             return true;
@@ -191,13 +209,16 @@ static void find_images(maker *m)
 {
     for (nmti_slot slot = 0; slot < NMTI_SLOT_COUNT; slot++) {
         const nmti_source_texture *texture = &m->source->textures[slot];
-        if (slot >= NMTI_SLOT_REFLECTION && !is_used_elsewhere(m->source, slot))
-            leave_out(m, slot, "glTF has no place for a map of its kind");
+        if (slot >= NMTI_SLOT_REFLECTION && !is_in_slot_before(m->source, texture->name, slot))
+            leave_out(m, slot, NMTI_NO_SLOT);
         else if (slot < NMTI_SLOT_REFLECTION && m->uv_sets == 0)
             leave_out(m, slot, "faces that have its material have no UVs");
         else if (slot < NMTI_SLOT_REFLECTION && texture->name)
             m->images[slot] = nmti_image_find(m->doc, texture);
     }
+    for (const nmti_omission *each = m->source->omissions; each; each = each->next)
+        if (!is_in_slot_before(m->source, each->name, NMTI_SLOT_COUNT))
+            report(m->doc, each->name, each->why);
 }
 
 /* Geometry needs to know only where the normal map is sampled. */
@@ -224,6 +245,30 @@ static void add_normal_link(maker *m)
         nmti_gltf_set(m->doc->task, m->json, "normalTexture", texture_info(m, slot, image));
 }
 
+static nmt_role role_of_bump(nmti_document *doc, const nmti_source_texture *texture)
+{
+    bool exists = texture->name && nmti_document_find_file(doc, texture->named_in, texture->name);
+    nmti_source_image *image = exists ? nmti_image_find(doc, texture) : NULL;
+    return image && nmti_image_examine(doc, image).is_normal_map ? NMT_ROLE_NORMAL
+                                                                 : NMT_ROLE_HEIGHT;
+}
+
+static void list_sources(nmti_document *doc, const nmti_material *material)
+{
+    static const nmt_role roles[NMTI_SLOT_COUNT] = {
+        [NMTI_SLOT_COLOUR] = NMT_ROLE_COLOR,        [NMTI_SLOT_OPACITY] = NMT_ROLE_OPACITY,
+        [NMTI_SLOT_NORMAL] = NMT_ROLE_NORMAL,       [NMTI_SLOT_ROUGHNESS] = NMT_ROLE_ROUGHNESS,
+        [NMTI_SLOT_METALLIC] = NMT_ROLE_METAL,      [NMTI_SLOT_OCCLUSION] = NMT_ROLE_OCCLUSION,
+        [NMTI_SLOT_EMISSIVE] = NMT_ROLE_EMISSIVE,   [NMTI_SLOT_SPECULAR] = NMT_ROLE_SPECULAR,
+        [NMTI_SLOT_SHININESS] = NMT_ROLE_GLOSS,     [NMTI_SLOT_REFLECTION] = NMT_ROLE_OTHER,
+        [NMTI_SLOT_DISPLACEMENT] = NMT_ROLE_HEIGHT, [NMTI_SLOT_OTHER] = NMT_ROLE_OTHER};
+    for (nmti_slot slot = 0; slot < NMTI_SLOT_COUNT; slot++) {
+        const nmti_source_texture *texture = &material->textures[slot];
+        nmti_image_list_source(doc, texture,
+                               slot == NMTI_SLOT_BUMP ? role_of_bump(doc, texture) : roles[slot]);
+    }
+}
+
 static void add_appearance(maker *m)
 {
     m->pbr = nmti_gltf_own(m->doc->task, json_object());
@@ -248,6 +293,8 @@ int nmti_document_material(nmti_document *doc, nmti_material *material, int uv_s
     if (!material->made[uv_sets]) {
         maker m = {.doc = doc, .source = material, .uv_sets = uv_sets, .json = json_object()};
         nmti_document_name(doc, m.json, material->name);
+        if (doc->opts.link_normal_maps)
+            list_sources(doc, material);
         if (doc->opts.geometry_only)
             add_sampling(&m);
         else if (doc->opts.link_normal_maps)

@@ -18,10 +18,20 @@ typedef enum nmti_slot {
     NMTI_SLOT_EMISSIVE,
     NMTI_SLOT_SPECULAR,
     NMTI_SLOT_SHININESS,
-    NMTI_SLOT_REFLECTION,
-    NMTI_SLOT_OTHER, /* displacement and the like, for which glTF has no place */
+    NMTI_SLOT_REFLECTION, /* glTF has no place for this and the rest */
+    NMTI_SLOT_DISPLACEMENT,
+    NMTI_SLOT_OTHER,
     NMTI_SLOT_COUNT
 } nmti_slot;
+
+/* Reasons to leave a texture out. */
+#define NMTI_NO_SLOT "glTF has no place for a map of its kind"
+#define NMTI_SLOT_IS_TAKEN "the material has another map of its kind"
+
+typedef struct nmti_omission {
+    const char *name, *why;
+    struct nmti_omission *next;
+} nmti_omission;
 
 typedef struct nmti_material {
     const char *name;
@@ -29,6 +39,7 @@ typedef struct nmti_material {
     float metallic, roughness, shininess; /* negative where they are not stated */
     bool is_phong, double_sided;
     nmti_source_texture textures[NMTI_SLOT_COUNT];
+    nmti_omission *omissions, *last_omission;
     int made[NMTI_IMPORT_SETS + 1]; /* for each number of UV sets, its index + 1 */
 } nmti_material;
 
@@ -45,6 +56,10 @@ static inline nmti_slot nmti_slot_in_blender(nmti_slot slot)
            : slot == NMTI_SLOT_REFLECTION ? NMTI_SLOT_METALLIC
                                           : slot;
 }
+
+/* Has a texture reported if the material is used, unless a slot has it too. `name` may be NULL. */
+void nmti_material_leave_out(nmti_task *task, nmti_material *material, const char *name,
+                             const char *why);
 
 /* The index of the material as a primitive with this many UV sets can use it. */
 int nmti_document_material(nmti_document *doc, nmti_material *material, int uv_sets);

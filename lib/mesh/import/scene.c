@@ -12,24 +12,10 @@ static bool is_animated(const nmti_assimp_scene *scene, const struct aiNode *nod
     return nmti_document_recall(scene->doc, "animated", node->mName.data, &unused);
 }
 
-/* A helper that never moves is folded into the next node of its chain. For a node with keys of its
- * own that is required: Assimp has put the helpers' transforms into those keys as well. */
-static bool folds_into_child(const nmti_assimp_scene *scene, const struct aiNode *node)
-{
-    if (!scene->is_fbx || node->mNumChildren != 1 || is_animated(scene, node))
-        return false;
-    const struct aiNode *child = node->mChildren[0];
-    return nmti_fbx_is_helper_of(node, child) &&
-           !(nmti_fbx_is_helper(child) && is_animated(scene, child));
-}
-
 static bool add_tree(nmti_assimp_scene *scene, int parent, const struct aiNode *node,
                      nmti_affine before)
 {
     nmti_affine transform = nmti_affine_mul(before, nmti_scene_affine(&node->mTransformation));
-    if (folds_into_child(scene, node))
-        return add_tree(scene, parent, node->mChildren[0], transform);
-
     int earlier, index = nmti_scene_add_node(scene, parent, node->mName.data, transform,
                                              is_animated(scene, node));
     if (!nmti_running(scene->doc->task))
@@ -62,29 +48,52 @@ static bool add_hierarchy(nmti_assimp_scene *scene)
                                    source->mAnimations[a]->mChannels[c]->mNodeName.data, 0);
     bool z_up =
         metadata_has(source, FORMAT_KEY, "Blender") || metadata_has(source, FORMAT_KEY, "3mf");
-    nmti_affine upright = scene->is_fbx ? nmti_fbx_axes_and_units(source)
-                          : z_up        ? Z_UP_TO_Y_UP
-                                        : NMTI_AFFINE_IDENTITY;
-    return add_tree(scene, -1, source->mRootNode, upright);
+    return add_tree(scene, -1, source->mRootNode, z_up ? Z_UP_TO_Y_UP : NMTI_AFFINE_IDENTITY);
 }
 
-bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source)
+static bool add_meshes(nmti_assimp_scene *scene, int index)
 {
-    nmti_assimp_scene scene = {.doc = doc,
+    const struct aiScene *source = scene->source;
+    const struct aiNode *node = scene->nodes[index].source;
+    nmti_mesh_list list = {0};
+    if (!node || node->mNumMeshes == 0)
+        return true;
+    if (!nmti_mesh_list_begin(scene->doc->task, &list, node->mNumMeshes))
+        return false;
+    for (unsigned i = 0; i < node->mNumMeshes; i++)
+        if (node->mMeshes[i] < source->mNumMeshes)
+            nmti_mesh_list_add(&list, source->mMeshes[node->mMeshes[i]], node->mMeshes[i]);
+    return scene->ply && list.count == 1 ? nmti_scene_add_ply_mesh(scene, index, list.meshes[0])
+                                         : nmti_scene_add_mesh(scene, index, &list);
+}
+
+nmti_assimp_scene nmti_scene_begin(nmti_document *doc, const struct aiScene *source)
+{
+    return (nmti_assimp_scene){.doc = doc,
                                .source = source,
-                               .is_fbx = metadata_has(source, FORMAT_KEY, "FBX"),
                                .from_blender = metadata_has(source, GENERATOR_KEY, "Blender")};
+}
+
+void nmti_scene_report_cameras_and_lights(nmti_document *doc, unsigned cameras, unsigned lights)
+{
+    if (!doc->opts.geometry_only && cameras + lights > 0)
+        nmti_warn(doc->task, "cameras (%u) and lights (%u) become empty nodes", cameras, lights);
+}
+
+bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source,
+                        const nmti_ply_textures *ply)
+{
+    nmti_assimp_scene scene = nmti_scene_begin(doc, source);
+    scene.ply = ply->uvs.count > 0 ? ply : NULL;
     if (!source->mRootNode ||
         source->mNumMeshes + source->mNumAnimations + source->mNumCameras + source->mNumLights == 0)
         return nmti_fail(doc->task, NMT_ERR_INPUT, "has no geometry; export the model again");
     if (!nmti_scene_read_materials(&scene) || !add_hierarchy(&scene))
         return false;
     for (size_t node = 0; node < scene.node_count; node++)
-        if (scene.nodes[node].source && !nmti_scene_add_mesh(&scene, (int)node))
+        if (!add_meshes(&scene, (int)node))
             return false;
-    if (!doc->opts.geometry_only && source->mNumCameras + source->mNumLights > 0)
-        nmti_warn(doc->task, "cameras (%u) and lights (%u) become empty nodes", source->mNumCameras,
-                  source->mNumLights);
+    nmti_scene_report_cameras_and_lights(doc, source->mNumCameras, source->mNumLights);
     return (doc->opts.geometry_only || nmti_scene_add_animations(&scene)) &&
            nmti_document_finish(doc, 1);
 }

@@ -2,6 +2,8 @@
 #ifndef NMTI_MESH_IMPORT_SCENE_H
 #define NMTI_MESH_IMPORT_SCENE_H
 
+#include "mesh/import/animation.h"
+#include "mesh/import/ply.h"
 #include "mesh/import/primitive.h"
 #include "mesh/import/transform.h"
 
@@ -16,15 +18,26 @@ typedef struct nmti_scene_node {
 typedef struct nmti_assimp_scene {
     nmti_document *doc;
     const struct aiScene *source;
-    bool is_fbx, from_blender;
+    const nmti_ply_textures *ply; /* NULL unless its faces have UVs */
+    bool from_blender;
     nmti_material *materials;
+    size_t material_count;
     nmti_scene_node *nodes;
     size_t node_count, node_capacity;
 } nmti_assimp_scene;
 
+/* The meshes of one node. Nodes with the same key are instances of one glTF mesh. */
+typedef struct nmti_mesh_list {
+    const struct aiMesh **meshes;
+    size_t count;
+    char *key;
+    const nmti_affine *before_bind; /* applies to the vertices before the bones' offsets; or NULL */
+} nmti_mesh_list;
+
 /* The joints of one node's meshes. */
 typedef struct nmti_skin {
     int node;
+    const nmti_affine *before_bind;
     json_t *joints;
     nmti_affine *inverse_binds;
     size_t capacity;
@@ -37,7 +50,11 @@ typedef struct nmti_influences {
     float *weights;
 } nmti_influences;
 
-bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source);
+/* `ply` is empty for other formats. */
+bool nmti_scene_convert(nmti_document *doc, const struct aiScene *source,
+                        const nmti_ply_textures *ply);
+nmti_assimp_scene nmti_scene_begin(nmti_document *doc, const struct aiScene *source);
+void nmti_scene_report_cameras_and_lights(nmti_document *doc, unsigned cameras, unsigned lights);
 
 /* scene_node.c */
 bool nmti_scene_find_node(const nmti_assimp_scene *scene, const char *name, int *index);
@@ -45,20 +62,22 @@ bool nmti_scene_find_node(const nmti_assimp_scene *scene, const char *name, int 
  * shear takes two nodes. Keys replace one node's pose, so an animated node rests without shear. */
 int nmti_scene_add_node(nmti_assimp_scene *scene, int parent, const char *name,
                         nmti_affine transform, bool animated);
+int nmti_scene_add_pose(nmti_assimp_scene *scene, int parent, const char *name, nmti_pose pose);
 nmti_affine nmti_scene_affine(const struct aiMatrix4x4 *matrix);
-
-/* scene_fbx.c: Assimp turns the pivots of an FBX node into a chain of helper nodes above it. */
-nmti_affine nmti_fbx_axes_and_units(const struct aiScene *source);
-bool nmti_fbx_is_helper_of(const struct aiNode *helper, const struct aiNode *node);
-/* The product of the node's helpers whose kind begins with `kind`. */
-nmti_affine nmti_fbx_helpers(const struct aiNode *node, const char *kind);
-bool nmti_fbx_is_helper(const struct aiNode *node);
 
 /* scene_material.c */
 bool nmti_scene_read_materials(nmti_assimp_scene *scene);
+/* From an offset, a scale, and a turn in radians about the middle of the image. */
+void nmti_scene_place_texture(nmti_source_texture *texture, const float placement[5]);
 
 /* scene_mesh.c */
-bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node);
+bool nmti_mesh_list_begin(nmti_task *task, nmti_mesh_list *list, size_t capacity);
+/* `number` tells the mesh from others. An empty mesh is skipped. */
+void nmti_mesh_list_add(nmti_mesh_list *list, const struct aiMesh *mesh, unsigned number);
+bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node, const nmti_mesh_list *list);
+
+/* scene_ply.c */
+bool nmti_scene_add_ply_mesh(nmti_assimp_scene *scene, int node, const struct aiMesh *source);
 
 /* scene_skin.c */
 bool nmti_skin_bind(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiMesh *mesh,

@@ -1,16 +1,11 @@
-#include "mesh/basis/basis.h"
 #include "mesh/import/scene.h"
-
-#include <float.h>
-#include <string.h>
 
 #define USUAL_TICKS_PER_SECOND 25 /* for formats that do not say */
 
 typedef struct clip {
     nmti_assimp_scene *scene;
     nmti_task *task;
-    json_t *json;
-    unsigned number;
+    nmti_animation target;
     double first_tick, ticks_per_second;
 } clip;
 
@@ -45,36 +40,12 @@ static double first_tick(const struct aiAnimation *animation)
     return first;
 }
 
-/* Times must increase strictly, so the second of two keys at one time is moved slightly later. */
 static bool add_channel(const clip *c, int node, const char *path, keys k, nmti_array values)
 {
-    nmti_document *doc = c->scene->doc;
-    const char *target = nmti_format(c->task, "%u %d %s", c->number, node, path);
     float *times = nmti_alloc(c->task, k.count, sizeof *times);
-    if (!target || !times || !values.data || k.count == 0)
-        return nmti_running(c->task);
-    for (size_t i = 0; i < k.count; i++) {
+    for (size_t i = 0; times && i < k.count; i++)
         times[i] = (float)((tick_of(k, i) - c->first_tick) / c->ticks_per_second);
-        if (i > 0 && times[i] <= times[i - 1])
-            times[i] = times[i - 1] + fmaxf(times[i - 1], 1) * FLT_EPSILON;
-    }
-    if (!nmti_all_finite(times, k.count) ||
-        !nmti_all_finite(values.data, values.count * values.width))
-        return nmti_document_lose(doc, "animation with NaN or infinite keys");
-    if (!nmti_document_once(doc, target))
-        return nmti_document_lose(doc, "a second animation of one node in one clip");
-
-    nmti_array input = nmti_float_array(times, k.count, 1);
-    input.bounded = true;
-    int input_index = nmti_document_accessor(doc, input);
-    int output_index = nmti_document_accessor(doc, values);
-    int sampler =
-        nmti_document_push(doc, c->json, "samplers",
-                           json_pack("{sisi}", "input", input_index, "output", output_index));
-    nmti_document_push(
-        doc, c->json, "channels",
-        json_pack("{sis{siss}}", "sampler", sampler, "target", "node", node, "path", path));
-    return nmti_running(c->task);
+    return nmti_animation_add_channel(&c->target, node, path, times, k.count, values);
 }
 
 static bool add_vectors(const clip *c, int node, const char *path, keys k)
@@ -86,26 +57,16 @@ static bool add_vectors(const clip *c, int node, const char *path, keys k)
     return add_channel(c, node, path, k, nmti_float_array(values, k.count, 3));
 }
 
-/* Assimp's FBX keys hold a post-rotation where its inverse belongs; the helper has the inverse. */
-static nmti_vec4 rotation_repair(const nmti_assimp_scene *scene, int node)
-{
-    const struct aiNode *source = scene->nodes[node].source;
-    if (!scene->is_fbx || nmti_fbx_is_helper(source))
-        return (nmti_vec4){0, 0, 0, 1};
-    nmti_vec4 inverse = nmti_quaternion_of(nmti_fbx_helpers(source, "PostRotation").linear);
-    return nmti_quaternion_mul(inverse, inverse);
-}
-
 static bool add_rotations(const clip *c, int node, keys k)
 {
     const struct aiQuatKey *key = k.all;
-    nmti_vec4 repair = rotation_repair(c->scene, node), last = {0};
+    nmti_vec4 last = {0};
     nmti_vec4 *values = nmti_alloc(c->task, k.count, sizeof *values);
     for (size_t i = 0; values && i < k.count; i++) {
         struct aiQuaternion value = key[i].mValue;
-        nmti_vec4 q = nmti_quaternion_mul((nmti_vec4){value.x, value.y, value.z, value.w}, repair);
-        bool long_way = nmti_dot(nmti_xyz(q), nmti_xyz(last)) + q.w * last.w < 0;
-        last = values[i] = long_way ? (nmti_vec4){-q.x, -q.y, -q.z, -q.w} : q;
+        nmti_vec4 unit =
+            nmti_quaternion_mul((nmti_vec4){value.x, value.y, value.z, value.w}, NMTI_NO_ROTATION);
+        last = values[i] = nmti_quaternion_nearer(unit, last);
     }
     return add_channel(c, node, "rotation", k, nmti_float_array(values, k.count, 4));
 }
@@ -144,27 +105,12 @@ static void fill_weights(const struct aiMeshMorphAnim *channel, size_t targets, 
             weights[at * targets + target] = weights[(at - 1) * targets + target];
 }
 
-/* An FBX channel with in-between shapes is several targets, which Assimp's keys do not count. */
-static bool has_in_betweens(const nmti_assimp_scene *scene, const struct aiNode *node)
-{
-    const struct aiMesh *mesh = scene->source->mMeshes[node->mMeshes[0]];
-    for (unsigned i = 0; scene->is_fbx && i < mesh->mNumAnimMeshes; i++)
-        if (mesh->mAnimMeshes[i]->mWeight != 1)
-            return true;
-    return false;
-}
-
 static bool add_morphing(const clip *c, const struct aiMeshMorphAnim *channel)
 {
-    const char *name = channel->mName.data, *geometry = strrchr(name, '*');
-    if (c->scene->is_fbx && geometry &&
-        !(name = nmti_format(c->task, "%.*s", (int)(geometry - name), name)))
-        return false;
     int node;
-    if (!nmti_scene_find_node(c->scene, name, &node) || c->scene->nodes[node].target_count == 0)
+    if (!nmti_scene_find_node(c->scene, channel->mName.data, &node) ||
+        c->scene->nodes[node].target_count == 0)
         return nmti_document_lose(c->scene->doc, "animation of morph targets that are missing");
-    if (has_in_betweens(c->scene, c->scene->nodes[node].source))
-        return nmti_document_lose(c->scene->doc, "animation of in-between blend shapes");
     size_t targets = c->scene->nodes[node].target_count;
     size_t *unfilled = nmti_zalloc(c->task, targets, sizeof *unfilled);
     float *weights = nmti_zalloc(c->task, channel->mNumKeys, targets * sizeof *weights);
@@ -180,9 +126,8 @@ static bool add_clip(nmti_assimp_scene *scene, unsigned number)
     nmti_document *doc = scene->doc;
     const struct aiAnimation *source = scene->source->mAnimations[number];
     double rate = source->mTicksPerSecond > 0 ? source->mTicksPerSecond : USUAL_TICKS_PER_SECOND;
-    clip c = {scene,  doc->task,          nmti_gltf_own(doc->task, json_object()),
-              number, first_tick(source), rate};
-    nmti_document_name(doc, c.json, source->mName.data);
+    clip c = {scene, doc->task, nmti_animation_begin(doc, number, source->mName.data),
+              first_tick(source), rate};
     if (source->mNumMeshChannels > 0 && !nmti_document_lose(doc, "animation by whole meshes"))
         return false;
     for (unsigned i = 0; i < source->mNumChannels; i++)
@@ -191,9 +136,7 @@ static bool add_clip(nmti_assimp_scene *scene, unsigned number)
     for (unsigned i = 0; i < source->mNumMorphMeshChannels; i++)
         if (!add_morphing(&c, source->mMorphMeshChannels[i]))
             return false;
-    if (json_object_get(c.json, "channels"))
-        nmti_document_add(doc, "animations", json_incref(c.json));
-    return nmti_running(doc->task);
+    return nmti_animation_finish(&c.target);
 }
 
 bool nmti_scene_add_animations(nmti_assimp_scene *scene)

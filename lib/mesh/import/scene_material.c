@@ -1,6 +1,6 @@
 #include "mesh/import/scene.h"
 
-#include "mesh/assimp_library.h"
+#include "mesh/import/assimp_library.h"
 #include "mesh/import/text.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static const struct {
     {aiTextureType_EMISSIVE, NMTI_SLOT_EMISSIVE},
     {aiTextureType_SPECULAR, NMTI_SLOT_SPECULAR},
     {aiTextureType_SHININESS, NMTI_SLOT_SHININESS},
-    {aiTextureType_DISPLACEMENT, NMTI_SLOT_OTHER},
+    {aiTextureType_DISPLACEMENT, NMTI_SLOT_DISPLACEMENT},
     {aiTextureType_REFLECTION, NMTI_SLOT_REFLECTION},
     {aiTextureType_AMBIENT, NMTI_SLOT_OTHER},
 };
@@ -80,16 +80,13 @@ static nmti_wrap wrap_of(int mode)
                                              : NMTI_WRAP_CLAMP;
 }
 
-/* Assimp turns about the middle of the image, and passes FBX's degrees on as they are. */
-static void read_transform(const nmti_assimp_scene *scene, const struct aiMaterial *material,
-                           unsigned type, nmti_source_texture *texture)
+void nmti_scene_place_texture(nmti_source_texture *texture, const float placement[5])
 {
-    float t[5];
-    if (!read_floats(material, AI_MATKEY_UVTRANSFORM(type, 0), t, NMTI_COUNT(t)) ||
-        !isfinite(t[0] + t[1] + t[2] + t[3] + t[4]))
+    const float *t = placement;
+    if (!isfinite(t[0] + t[1] + t[2] + t[3] + t[4]))
         return;
-    texture->rotation = scene->is_fbx ? (float)(t[4] / NMTI_DEGREES_PER_RADIAN) : t[4];
-    float c = cosf(texture->rotation), s = sinf(texture->rotation);
+    float c = cosf(t[4]), s = sinf(t[4]);
+    texture->rotation = t[4];
     texture->offset = (nmti_vec2){t[0] + (1 - c + s) / 2, t[1] + (1 - s - c) / 2};
     texture->scale = (nmti_vec2){t[2], t[3]};
 }
@@ -111,7 +108,22 @@ static void read_texture(const nmti_assimp_scene *scene, const struct aiMaterial
     texture->uv_set = NMTI_MAX(uv_set, 0);
     texture->wrap_u = wrap_of(read_integer(material, AI_MATKEY_MAPPINGMODE_U(type, 0)));
     texture->wrap_v = wrap_of(read_integer(material, AI_MATKEY_MAPPINGMODE_V(type, 0)));
-    read_transform(scene, material, type, texture);
+    float placement[5];
+    if (read_floats(material, AI_MATKEY_UVTRANSFORM(type, 0), placement, NMTI_COUNT(placement)))
+        nmti_scene_place_texture(texture, placement);
+}
+
+/* Further layers, and kinds that have no slot. Those that are carried are not reported. */
+static void list_other_textures(nmti_task *task, const struct aiMaterial *source,
+                                nmti_material *material)
+{
+    for (unsigned i = 0; i < source->mNumProperties; i++) {
+        const struct aiMaterialProperty *p = source->mProperties[i];
+        if (strcmp(p->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0)
+            nmti_material_leave_out(
+                task, material, read_text(task, source, AI_MATKEY_TEXTURE(p->mSemantic, p->mIndex)),
+                p->mIndex > 0 ? NMTI_SLOT_IS_TAKEN : NMTI_NO_SLOT);
+    }
 }
 
 static void read_material(const nmti_assimp_scene *scene, const struct aiMaterial *source,
@@ -131,14 +143,13 @@ static void read_material(const nmti_assimp_scene *scene, const struct aiMateria
         nmti_slot slot = scene->from_blender ? nmti_slot_in_blender(slots[i].slot) : slots[i].slot;
         read_texture(scene, source, slots[i].type, &material->textures[slot]);
     }
-    if (scene->is_fbx)
-        read_floats(source, AI_MATKEY_BUMPSCALING, &material->textures[NMTI_SLOT_NORMAL].strength,
-                    1);
+    list_other_textures(scene->doc->task, source, material);
 }
 
 bool nmti_scene_read_materials(nmti_assimp_scene *scene)
 {
     nmti_task *task = scene->doc->task;
+    scene->material_count = scene->source->mNumMaterials;
     scene->materials = nmti_alloc(task, scene->source->mNumMaterials, sizeof *scene->materials);
     for (unsigned i = 0; scene->materials && i < scene->source->mNumMaterials; i++)
         read_material(scene, scene->source->mMaterials[i], &scene->materials[i]);

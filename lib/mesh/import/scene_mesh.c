@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define KEY_DIGITS 16 /* for each mesh of a list */
+
 /* The faces of one topology in one of Assimp's meshes. */
 typedef struct part {
     nmti_task *task;
@@ -213,7 +215,7 @@ static bool add_part(nmti_assimp_scene *scene, part *p, size_t target_count)
         return false;
     if (p->source.face_count == 0)
         return true;
-    if (p->mesh->mMaterialIndex < scene->source->mNumMaterials)
+    if (p->mesh->mMaterialIndex < scene->material_count)
         p->source.material = &scene->materials[p->mesh->mMaterialIndex];
     json_t *primitive = join_corners(p) && collect_vertices(p)
                             ? nmti_document_primitive(scene->doc, &p->source)
@@ -227,7 +229,6 @@ static bool add_part(nmti_assimp_scene *scene, part *p, size_t target_count)
     return nmti_running(p->task);
 }
 
-/* Assimp reports a weight of 1 for every FBX shape, whatever the file says. */
 static void describe_targets(const nmti_assimp_scene *scene, json_t *json,
                              const struct aiMesh *mesh)
 {
@@ -235,101 +236,75 @@ static void describe_targets(const nmti_assimp_scene *scene, json_t *json,
     json_t *extras = json_object();
     for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
-        const char *name = target->mName.data;
-        size_t half = target->mName.length / 2; /* FBX names come as "Smile.Smile" */
-        if (half > 0 && name[half] == '.' && strncmp(name, name + half + 1, half) == 0)
-            name += half + 1;
-        nmti_document_push(doc, extras, "targetNames", nmti_document_text(doc, name));
-        bool stated = !scene->is_fbx && isfinite(target->mWeight);
-        nmti_document_push(doc, json, "weights", json_real(stated ? target->mWeight : 0));
+        nmti_document_push(doc, extras, "targetNames", nmti_document_text(doc, target->mName.data));
+        nmti_document_push(doc, json, "weights",
+                           json_real(isfinite(target->mWeight) ? target->mWeight : 0));
     }
     nmti_gltf_set(doc->task, json, "extras", extras);
 }
 
-typedef struct survey {
-    const struct aiMesh *first, *most_targets;
-    bool skinned;
-} survey;
-
-static const struct aiMesh *mesh_of(const nmti_assimp_scene *scene, const struct aiNode *node,
-                                    unsigned i)
+bool nmti_mesh_list_begin(nmti_task *task, nmti_mesh_list *list, size_t capacity)
 {
-    const struct aiScene *source = scene->source;
-    const struct aiMesh *mesh =
-        node->mMeshes[i] < source->mNumMeshes ? source->mMeshes[node->mMeshes[i]] : NULL;
-    bool empty = !mesh || !mesh->mVertices || mesh->mNumVertices == 0;
-    unsigned faces = empty || !mesh->mFaces ? 0 : mesh->mNumFaces, face = 0;
+    list->meshes = nmti_alloc(task, capacity, sizeof(struct aiMesh *));
+    list->key = nmti_zalloc(task, (uint64_t)capacity + 1, KEY_DIGITS);
+    return list->meshes && list->key;
+}
+
+void nmti_mesh_list_add(nmti_mesh_list *list, const struct aiMesh *mesh, unsigned number)
+{
+    if (!mesh || !mesh->mVertices || mesh->mNumVertices == 0)
+        return;
+    unsigned faces = mesh->mFaces ? mesh->mNumFaces : 0, face = 0;
     while (face < faces && mesh->mFaces[face].mNumIndices == 0)
         face++;
-    return empty || (faces > 0 && face == faces) ? NULL : mesh;
+    if (faces > 0 && face == faces)
+        return;
+    snprintf(list->key + list->count * KEY_DIGITS, KEY_DIGITS + 1, "%08x%08x", number,
+             mesh->mMaterialIndex);
+    list->meshes[list->count++] = mesh;
 }
 
-static survey survey_meshes(const nmti_assimp_scene *scene, const struct aiNode *node)
-{
-    survey s = {0};
-    bool deforms = !scene->doc->opts.geometry_only;
-    for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        const struct aiMesh *mesh = mesh_of(scene, node, i);
-        if (!mesh)
-            continue;
-        s.first = s.first ? s.first : mesh;
-        s.skinned |= deforms && mesh->mNumBones > 0;
-        if (deforms && mesh->mNumAnimMeshes > (s.most_targets ? s.most_targets->mNumAnimMeshes : 0))
-            s.most_targets = mesh;
-    }
-    return s;
-}
-
-static bool add_parts(nmti_assimp_scene *scene, int index, bool skinned)
+static bool add_parts(nmti_assimp_scene *scene, int node, const nmti_mesh_list *list, bool skinned)
 {
     static const nmti_topology topologies[] = {NMTI_POLYGONS, NMTI_LINES, NMTI_POINTS};
-    nmti_scene_node node = scene->nodes[index];
-    nmti_skin skin = {.node = index};
-    for (unsigned i = 0; i < node.source->mNumMeshes; i++) {
-        part whole = {.task = scene->doc->task, .mesh = mesh_of(scene, node.source, i)};
-        if (whole.mesh && skinned && !nmti_skin_bind(scene, &skin, whole.mesh, &whole.influences))
+    nmti_skin skin = {.node = node, .before_bind = list->before_bind};
+    for (size_t i = 0; i < list->count; i++) {
+        part whole = {.task = scene->doc->task, .mesh = list->meshes[i]};
+        if (skinned && !nmti_skin_bind(scene, &skin, whole.mesh, &whole.influences))
             return false;
-        for (size_t s = 0; whole.mesh && s < NMTI_COUNT(topologies); s++) {
+        for (size_t s = 0; s < NMTI_COUNT(topologies); s++) {
             part p = whole;
             p.source.topology = topologies[s];
-            if (!add_part(scene, &p, node.target_count))
+            if (!add_part(scene, &p, scene->nodes[node].target_count))
                 return false;
         }
     }
     return !skinned || nmti_skin_finish(scene, &skin);
 }
 
-/* Nodes that list the same meshes are instances of one. */
-static char *instance_key(nmti_task *task, const struct aiNode *node)
-{
-    enum {
-        DIGITS = 8
-    };
-    char *key = nmti_zalloc(task, (size_t)node->mNumMeshes + 1, DIGITS);
-    for (size_t i = 0; key && i < node->mNumMeshes; i++)
-        snprintf(key + i * DIGITS, DIGITS + 1, "%08x", node->mMeshes[i]);
-    return key;
-}
-
-bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node)
+bool nmti_scene_add_mesh(nmti_assimp_scene *scene, int node, const nmti_mesh_list *list)
 {
     nmti_document *doc = scene->doc;
-    survey s = survey_meshes(scene, scene->nodes[node].source);
-    if (!s.first)
+    if (list->count == 0)
         return true;
-    scene->nodes[node].target_count = s.most_targets ? s.most_targets->mNumAnimMeshes : 0;
-    const char *key = instance_key(doc->task, scene->nodes[node].source);
+    const struct aiMesh *most_targets = NULL;
+    bool skinned = false;
+    for (size_t i = 0; i < list->count && !doc->opts.geometry_only; i++) {
+        skinned |= list->meshes[i]->mNumBones > 0;
+        if (list->meshes[i]->mNumAnimMeshes > scene->nodes[node].target_count) {
+            most_targets = list->meshes[i];
+            scene->nodes[node].target_count = most_targets->mNumAnimMeshes;
+        }
+    }
     int mesh;
-    if (!key)
-        return false;
-    if (s.skinned || !nmti_document_recall(doc, "meshes", key, &mesh)) {
-        mesh = nmti_document_mesh(doc, s.first->mName.data);
-        nmti_document_remember(doc, "meshes", key, mesh);
-        if (!add_parts(scene, node, s.skinned))
+    if (skinned || !nmti_document_recall(doc, "meshes", list->key, &mesh)) {
+        mesh = nmti_document_mesh(doc, list->meshes[0]->mName.data);
+        nmti_document_remember(doc, "meshes", list->key, mesh);
+        if (!add_parts(scene, node, list, skinned))
             return false;
-        if (s.most_targets)
+        if (most_targets)
             describe_targets(scene, nmti_gltf_item(doc->model, "meshes", (size_t)mesh),
-                             s.most_targets);
+                             most_targets);
     }
     nmti_gltf_set(doc->task, nmti_gltf_item(doc->model, "nodes", (size_t)node), "mesh",
                   json_integer(mesh));

@@ -20,7 +20,7 @@ static void set_unless_default(nmti_document *doc, json_t *node, const char *key
                              count);
 }
 
-static int add_posed_node(nmti_assimp_scene *scene, int parent, nmti_pose pose)
+int nmti_scene_add_pose(nmti_assimp_scene *scene, int parent, const char *name, nmti_pose pose)
 {
     nmti_document *doc = scene->doc;
     nmti_scene_node *nodes = nmti_reserve(doc->task, scene->nodes, &scene->node_capacity,
@@ -36,6 +36,7 @@ static int add_posed_node(nmti_assimp_scene *scene, int parent, nmti_pose pose)
     set_unless_default(doc, node, "rotation", pose.rotation, (nmti_vec4){0}, 4);
     set_unless_default(doc, node, "scale", (nmti_vec4){s.x, s.y, s.z, 0}, (nmti_vec4){1, 1, 1, 0},
                        3);
+    nmti_document_name(doc, node, name);
     int index = nmti_document_add(doc, "nodes", node);
     if (parent >= 0)
         nmti_document_push(doc, nmti_gltf_item(doc->model, "nodes", (size_t)parent), "children",
@@ -53,7 +54,6 @@ int nmti_scene_add_node(nmti_assimp_scene *scene, int parent, const char *name,
         count = 1;
     }
     for (int i = 0; i < count; i++)
-        index = add_posed_node(scene, index, poses[i]);
-    nmti_document_name(scene->doc, nmti_gltf_item(scene->doc->model, "nodes", (size_t)index), name);
+        index = nmti_scene_add_pose(scene, index, i + 1 == count ? name : NULL, poses[i]);
     return index;
 }

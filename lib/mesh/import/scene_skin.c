@@ -5,17 +5,6 @@
 #define MAX_JOINTS 65536
 #define SAME_BIND 1e-5f
 
-static bool near(nmti_vec3 a, nmti_vec3 b)
-{
-    return nmti_length(nmti_sub(a, b)) <= SAME_BIND * (1 + nmti_length(a));
-}
-
-static bool same_bind(nmti_affine a, nmti_affine b)
-{
-    return near(a.linear.x, b.linear.x) && near(a.linear.y, b.linear.y) &&
-           near(a.linear.z, b.linear.z) && near(a.offset, b.offset);
-}
-
 /* A skin lists a node once, so a second bind pose for it goes to a child that follows it. */
 static bool find_joint(nmti_assimp_scene *scene, nmti_skin *skin, int node,
                        nmti_affine inverse_bind, uint16_t *joint)
@@ -26,7 +15,7 @@ static bool find_joint(nmti_assimp_scene *scene, nmti_skin *skin, int node,
         if (json_integer_value(json_array_get(skin->joints, i)) != node)
             continue;
         *joint = (uint16_t)i;
-        if (same_bind(skin->inverse_binds[i], inverse_bind))
+        if (nmti_affine_near(skin->inverse_binds[i], inverse_bind, SAME_BIND))
             return true;
         node = nmti_scene_add_node(scene, node, NULL, NMTI_AFFINE_IDENTITY, false);
     }
@@ -42,18 +31,6 @@ static bool find_joint(nmti_assimp_scene *scene, nmti_skin *skin, int node,
     skin->inverse_binds[count] = inverse_bind;
     *joint = (uint16_t)count;
     return nmti_running(task);
-}
-
-/* FBX binds without either node's geometric transform, which Assimp makes part of the node. */
-static nmti_affine inverse_bind_of(const nmti_assimp_scene *scene, const nmti_skin *skin,
-                                   int joint_node, const struct aiBone *bone)
-{
-    nmti_affine offset = nmti_scene_affine(&bone->mOffsetMatrix);
-    if (!scene->is_fbx)
-        return offset;
-    nmti_affine of_mesh = nmti_fbx_helpers(scene->nodes[skin->node].source, "Geometric");
-    nmti_affine of_joint = nmti_fbx_helpers(scene->nodes[joint_node].source, "Geometric");
-    return nmti_affine_mul(nmti_affine_inverse(of_joint), nmti_affine_mul(offset, of_mesh));
 }
 
 static bool is_usable(const struct aiMesh *mesh, struct aiVertexWeight weight)
@@ -100,7 +77,10 @@ static bool add_bone(nmti_assimp_scene *scene, nmti_skin *skin, const struct aiM
     uint16_t joint;
     if (!nmti_scene_find_node(scene, bone->mName.data, &node))
         return nmti_document_lose(scene->doc, "skinning to a bone that is not in the scene");
-    if (!find_joint(scene, skin, node, inverse_bind_of(scene, skin, node, bone), &joint))
+    nmti_affine inverse_bind = nmti_scene_affine(&bone->mOffsetMatrix);
+    if (skin->before_bind)
+        inverse_bind = nmti_affine_mul(inverse_bind, *skin->before_bind);
+    if (!find_joint(scene, skin, node, inverse_bind, &joint))
         return false;
     for (unsigned i = 0; i < bone->mNumWeights; i++)
         if (is_usable(mesh, bone->mWeights[i]))

@@ -200,32 +200,50 @@ static double times_power_of_ten(double value, ptrdiff_t exponent)
     return exponent < 0 ? value / exact[-exponent] : value * exact[exponent];
 }
 
+/* The number is `*digits` times ten to the `*exponent`. NULL if it has no digits. */
+static inline const char *scan_mantissa(const char *at, bool comma, uint64_t *digits,
+                                        ptrdiff_t *exponent)
+{
+    const char *first = at + ((*at == '-') | (*at == '+')), *end = scan_digits(first, digits);
+    ptrdiff_t count = end - first;
+    if (*end == '.' || (comma && *end == ',' && nmti_is_digit(end[1]))) {
+        const char *fraction = end + 1;
+        end = scan_digits(fraction, digits);
+        *exponent = fraction - end;
+        count -= *exponent;
+    }
+    if (count > EXACT_DIGITS)
+        *digits = leading_digits(first, end, exponent);
+    return count ? end : NULL;
+}
+
+const char *nmti_scan_decimal(const char *at, double *number)
+{
+    uint64_t digits = 0;
+    ptrdiff_t exponent = 0;
+    const char *end = scan_mantissa(at, false, &digits, &exponent);
+    if (end && (*end == 'e' || *end == 'E'))
+        end = scan_exponent(end, &exponent);
+    *number = (*at == '-' ? -1 : 1) * times_power_of_ten((double)digits, exponent);
+    return end;
+}
+
 bool nmti_scan_number(const char **at, float *number)
 {
     static const float signs[] = {1, -1};
-    bool negative = **at == '-';
-    const char *first = *at + (negative | (**at == '+'));
     uint64_t digits = 0;
-    const char *end = scan_digits(first, &digits);
-    ptrdiff_t count = end - first, exponent = 0;
-    if (*end == '.' || (*end == ',' && nmti_is_digit(end[1]))) {
-        const char *fraction = end + 1;
-        end = scan_digits(fraction, &digits);
-        exponent = fraction - end;
-        count -= exponent;
-    }
-    if (count > EXACT_DIGITS)
-        digits = leading_digits(first, end, &exponent);
-    if (!nmti_ends_word(*end)) {
+    ptrdiff_t exponent = 0;
+    const char *end = scan_mantissa(*at, true, &digits, &exponent);
+    if (end && !nmti_ends_word(*end)) {
         if (*end == 'e' || *end == 'E')
             end = scan_exponent(end, &exponent);
         end += *end == ',';
         if (!nmti_ends_word(*end) && (*end != '#' || end[-1] == '.'))
-            count = 0;
+            end = NULL;
     }
-    if (count == 0)
+    if (!end)
         return scan_not_finite(at, number);
-    *number = signs[negative] * (float)times_power_of_ten((double)digits, exponent);
+    *number = signs[**at == '-'] * (float)times_power_of_ten((double)digits, exponent);
     *at = nmti_skip_blanks(end);
     return true;
 }

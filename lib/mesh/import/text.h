@@ -82,4 +82,8 @@ bool nmti_word_is(const char *at, const char *word);
  * the C libraries' spellings of NaN and infinity. False, with `*at` unmoved, if it is no number. */
 bool nmti_scan_number(const char **at, float *number);
 
+/* A decimal number with a point, up to a character that cannot continue it, which must exist. Gives
+ * that character's place, or NULL if there are no digits. */
+const char *nmti_scan_decimal(const char *at, double *number);
+
 #endif

@@ -166,6 +166,17 @@ int nmti_image_link(nmti_document *doc, const nmti_source_texture *texture, bool
     return index;
 }
 
+void nmti_image_list_source(nmti_document *doc, const nmti_source_texture *texture, nmt_role role)
+{
+    if (!texture->name || texture->texels.pixels || texture->embedded.data)
+        return;
+    const char *path = nmti_document_find_file(doc, texture->named_in, texture->name);
+    const char *uri = path ? nmti_uri_from(doc->task, doc->model->path, path) : NULL;
+    const char *key = uri ? nmti_format(doc->task, "role %d of %s", role, uri) : NULL;
+    if (key && nmti_document_once(doc, key))
+        nmti_document_add(doc, NMTI_SOURCE_TEXTURES, json_pack("{sssi}", "uri", uri, "role", role));
+}
+
 static bool decode(nmti_document *doc, nmti_source_image *image, nmti_image *texels)
 {
     nmti_stream stream;

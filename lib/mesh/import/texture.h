@@ -62,4 +62,7 @@ int nmti_image_combine(nmti_document *doc, const nmti_channel_source channels[4]
  * `may_be_heights`, and is. */
 int nmti_image_link(nmti_document *doc, const nmti_source_texture *texture, bool may_be_heights);
 
+/* Adds the texture's file, if there is one, to NMTI_SOURCE_TEXTURES. */
+void nmti_image_list_source(nmti_document *doc, const nmti_source_texture *texture, nmt_role role);
+
 #endif

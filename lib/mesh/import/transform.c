@@ -43,6 +43,39 @@ nmti_affine nmti_affine_inverse(nmti_affine matrix)
     return (nmti_affine){m, nmti_scale(nmti_mat3_apply(m, matrix.offset), -1)};
 }
 
+nmti_vec3 nmti_quaternion_apply(nmti_vec4 q, nmti_vec3 v)
+{
+    nmti_vec3 axis = nmti_xyz(q);
+    return nmti_add(
+        v, nmti_scale(nmti_cross(axis, nmti_add(nmti_cross(axis, v), nmti_scale(v, q.w))), 2));
+}
+
+nmti_vec4 nmti_quaternion_nearer(nmti_vec4 q, nmti_vec4 previous)
+{
+    bool long_way = nmti_dot(nmti_xyz(q), nmti_xyz(previous)) + q.w * previous.w < 0;
+    return long_way ? (nmti_vec4){-q.x, -q.y, -q.z, -q.w} : q;
+}
+
+nmti_affine nmti_pose_matrix(nmti_pose pose)
+{
+    nmti_vec4 q = pose.rotation;
+    return (nmti_affine){{nmti_quaternion_apply(q, (nmti_vec3){pose.scale.x, 0, 0}),
+                          nmti_quaternion_apply(q, (nmti_vec3){0, pose.scale.y, 0}),
+                          nmti_quaternion_apply(q, (nmti_vec3){0, 0, pose.scale.z})},
+                         pose.translation};
+}
+
+static bool near(nmti_vec3 a, nmti_vec3 b, float tolerance)
+{
+    return nmti_length(nmti_sub(a, b)) <= tolerance * (1 + nmti_length(a));
+}
+
+bool nmti_affine_near(nmti_affine a, nmti_affine b, float tolerance)
+{
+    return near(a.linear.x, b.linear.x, tolerance) && near(a.linear.y, b.linear.y, tolerance) &&
+           near(a.linear.z, b.linear.z, tolerance) && near(a.offset, b.offset, tolerance);
+}
+
 /* One step of a one-sided Jacobi SVD: turns two columns until they are perpendicular. */
 static bool square_columns(nmti_vec3 columns[3], nmti_vec3 turns[3], int i, int j)
 {

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 
 #define NMTI_AFFINE_IDENTITY ((nmti_affine){NMTI_MAT3_IDENTITY, {0, 0, 0}})
+#define NMTI_NO_ROTATION ((nmti_vec4){0, 0, 0, 1})
 
 typedef struct nmti_pose {
     nmti_vec3 translation, scale;
@@ -13,6 +14,16 @@ typedef struct nmti_pose {
 
 /* Gives 1, or for a matrix with shear 2: a parent and its child, whose product it is. */
 int nmti_split_into_poses(nmti_affine matrix, nmti_pose poses[2]);
+
+nmti_affine nmti_pose_matrix(nmti_pose pose);
+
+/* Whether each column differs by at most `tolerance` times its length plus one. */
+bool nmti_affine_near(nmti_affine a, nmti_affine b, float tolerance);
+
+nmti_vec3 nmti_quaternion_apply(nmti_vec4 q, nmti_vec3 v);
+
+/* `q` or its negative, whichever the short way leads to from `previous`. */
+nmti_vec4 nmti_quaternion_nearer(nmti_vec4 q, nmti_vec4 previous);
 
 /* `m` is a rotation. */
 nmti_vec4 nmti_quaternion_of(nmti_mat3 m);

@@ -1,6 +1,6 @@
 /* Assimp, loaded when a file needs it: loading it takes as long as converting a small map. */
-#ifndef NMTI_MESH_ASSIMP_LIBRARY_H
-#define NMTI_MESH_ASSIMP_LIBRARY_H
+#ifndef NMTI_MESH_IMPORT_ASSIMP_LIBRARY_H
+#define NMTI_MESH_IMPORT_ASSIMP_LIBRARY_H
 
 #include "base/task.h"
 

@@ -1,4 +1,4 @@
-#include "mesh/assimp_library.h"
+#include "mesh/import/assimp_library.h"
 
 #include "platform/system.h"
 
