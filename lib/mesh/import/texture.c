@@ -124,6 +124,9 @@ static bool convert_to_png(nmti_document *doc, nmti_picture *picture, nmt_encodi
 {
     nmt_sample type = picture->layout.type == NMT_U8 ? NMT_U8 : NMT_U16;
     nmti_stream stream;
+    /* A pass over the texels clears a tag whose checksum is stale. */
+    if (picture->metadata.tag != NMT_CONVENTION_UNKNOWN && !nmti_picture_sample(picture))
+        return false;
     return (encoding > NMT_ENCODING_RGB
                 ? doc->opts.analyzer->stream_as_rgb(picture, encoding, type, &stream)
                 : nmti_picture_stream(picture, &stream)) &&
