@@ -76,7 +76,8 @@ typedef struct nmti_tangent_health {
     int material;
     bool has_uvs, missing;
     size_t invalid, vertex_count;
-    bool reversed; /* B = w cross(N, T) points down the texture, which suits a `dx` map */
+    bool reversed;          /* B = w cross(N, T) points down the texture, which suits a `dx` map */
+    bool follows_transform; /* of a normal texture that is rotated or mirrored */
 } nmti_tangent_health;
 
 /* For each such primitive of each mesh. */

@@ -132,7 +132,9 @@ nmti_tangent_health *nmti_model_tangent_health(nmti_model *model, size_t *count)
                     .missing = !part->has_stored_tangents,
                     .invalid = part->bad_tangents,
                     .vertex_count = part->geometry.vertex_count,
-                    .reversed = part->reversed};
+                    .reversed = part->reversed,
+                    .follows_transform =
+                        !nmti_uv_transform_equal(part->tangent_transform, NMTI_UV_IDENTITY)};
         }
     }
     return found;

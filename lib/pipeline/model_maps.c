@@ -6,9 +6,9 @@
 #include <string.h>
 
 typedef struct material {
-    unsigned bitangents; /* of its primitives, or-ed; 0 if it has none */
-    bool on_stored_tangents;
-    nmti_model_map *map; /* of its "normalTexture", which its surfaces' UVs are for */
+    unsigned bitangents;    /* of its primitives, or-ed; 0 if it has none */
+    bool ignores_transform; /* some of its stored tangents do */
+    nmti_model_map *map;    /* of its "normalTexture", which its surfaces' UVs are for */
 } material;
 
 typedef struct survey {
@@ -34,7 +34,7 @@ static void note_bitangents(const survey *s, const nmti_tangent_health *at)
             continue;
         material *m = &s->materials[index];
         m->bitangents |= at->reversed ? NMTI_BITANGENTS_REVERSED : NMTI_BITANGENTS_UP;
-        m->on_stored_tangents |= !at->missing;
+        m->ignores_transform |= !at->missing && !at->follows_transform;
     }
 }
 
@@ -42,7 +42,7 @@ static void note_bitangents(const survey *s, const nmti_tangent_health *at)
 static nmti_bitangents bitangents_of(const survey *s, const nmti_texture_use *texture, size_t image)
 {
     nmti_uv_transform t = texture->transform;
-    if (s->material->on_stored_tangents && t.u_axis.x * t.v_axis.y < t.u_axis.y * t.v_axis.x)
+    if (s->material->ignores_transform && t.u_axis.x * t.v_axis.y < t.u_axis.y * t.v_axis.x)
         return NMTI_BITANGENTS_UNCLEAR;
     if (s->material->bitangents)
         return (nmti_bitangents)s->material->bitangents;

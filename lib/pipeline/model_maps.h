@@ -9,7 +9,7 @@
 typedef enum nmti_bitangents {
     NMTI_BITANGENTS_UP = 1, /* as glTF makes them, where none are stored */
     NMTI_BITANGENTS_REVERSED = 2,
-    NMTI_BITANGENTS_UNCLEAR = 3, /* both in one material, or under a transform that mirrors */
+    NMTI_BITANGENTS_UNCLEAR = 3, /* both in one material, or ignoring a transform that mirrors */
 } nmti_bitangents;
 
 /* An image makes one of these for each way that its bitangents point. */

@@ -7,6 +7,7 @@ import gltf
 import turned
 from gltf import bake, degrees_between, grid, single
 from images import angles, bumps, encode, read_vectors, write_png
+from rendering import picture
 from tools import convert, reports, run
 
 EACH_TRANSFORM = pytest.mark.parametrize("transform", turned.TRANSFORMS.values(), ids=turned.TRANSFORMS)
@@ -78,6 +79,27 @@ def test_tangents_follow_a_variants_uv_set_unless_the_material_has_its_own(own_t
     messages = run("bake-tangents", model.save("in.glb"), "-o", "out.glb").stderr
     assert (gltf.read("out.glb").attribute("TANGENT") == [1 if own_texture else -1, 0, 0, 1]).all()
     assert ("first texture only" in messages) == own_texture
+
+
+def test_the_base_colour_keeps_its_uvs_beside_a_variants_normal_texture():
+    mesh, model = grid(), gltf.Gltf()
+    colours = write_png("c.png", np.random.default_rng(1).integers(0, 256, (8, 8, 3), np.uint8))
+    own = model.add_material(pbrMetallicRoughness={"baseColorTexture": {"index": model.add_texture(colours)}})
+    model.add_mesh(model.make_primitive(**mesh, TEXCOORD_1=1 - mesh["TEXCOORD_0"], material=own))
+    expected = picture(model.save("plain.glb"), "--show", "albedo", "--size", "32x32")
+    variant = model.add("materials", {"normalTexture": {
+        "index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"rotation": 1}}}})
+    model.primitives[0]["extensions"] = {"KHR_materials_variants": {"mappings": [{"material": variant, "variants": [0]}]}}
+    assert abs(picture(model.save("in.glb"), "--show", "albedo", "--size", "32x32") - expected.astype(int)).max() <= 1
+
+
+@pytest.mark.parametrize("scale", [[-1, 1], [1, -1]])
+def test_the_check_trusts_only_tangents_that_follow_a_mirror(scale):
+    bake(turned.model({"scale": scale}))
+    turned.model({"scale": scale}, TANGENT=[[1, 0, 0, 1]] * 9).save("ignoring.glb")
+    following, ignoring = ({f["code"] for f in reports("normalmap-check", name)[0]["findings"]}
+                           for name in ("out.glb", "ignoring.glb"))
+    assert "unclear-bitangents" in ignoring - following
 
 
 def test_anisotropy_keeps_its_reversed_bitangents():
