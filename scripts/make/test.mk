@@ -1,6 +1,6 @@
 # Debian's interpreter, which is the one that sees Debian's python3-* packages.
 PYTHON ?= /usr/bin/python3
-RUN_PYTEST = $(PYTHON) -B -m pytest -q -n auto -p no:cacheprovider
+RUN_PYTEST = $(PYTHON) -B -m pytest -q -rfEs -n auto -p no:cacheprovider
 PYTEST = NMT_BUILD=$(abspath $(BUILD)) $(RUN_PYTEST)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*.c)))
@@ -21,7 +21,7 @@ $(BUILD)/tests/unit/%.run: $(BUILD)/tests/unit/%
 test-e2e: all $(TOOL_NAMES:%=$(BUILD)/tests/faults/%)
 	$(PYTEST) tests/e2e
 
-# Against other programs, and against the files in ../shared.
+# Against other programs, and against the files in ../shared if that is there.
 conformance:
 	@scripts/install-packages build test peers
 	@$(MAKE) --no-print-directory all

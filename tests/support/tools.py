@@ -5,10 +5,32 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NMT_BUILD", ROOT / "build"))
 FIXTURES = ROOT / "fixtures"
-SHARED = ROOT.parent / "shared"  # for tests/conformance only
+
+
+class Absent:
+    """Stands for ../shared where there is none. Using a path below it skips the test, or the whole
+    module if that is being imported."""
+
+    def __truediv__(self, name):
+        return self
+
+    def __fspath__(self):
+        pytest.skip("needs ../shared, which is not part of the project", allow_module_level=True)
+
+    __str__ = __fspath__
+
+    def __getattr__(self, name):
+        if name.startswith("_") or not hasattr(Path, name):
+            raise AttributeError(name)
+        self.__fspath__()
+
+
+SHARED = ROOT.parent / "shared" if (ROOT.parent / "shared/corpus").is_dir() else Absent()  # for tests/conformance only
 
 
 def run(tool, *args, status=0, **popen):
