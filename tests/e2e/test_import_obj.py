@@ -132,7 +132,7 @@ def test_vertex_colours(white):
     ("v 1 nan 0", "NaN"),
     ("v 1 1e99 0", "infinite"),
     ("v 1 x 0", "not a number"),
-    ("v\xa01 2 3", "mangled"),
+    ("v\u20031 2 3", "mangled"),
 ])
 def test_a_bad_line_is_named(line, saying):
     Path("a.obj").write_bytes((SQUARE + FACE + line).encode())
@@ -243,3 +243,11 @@ def test_libraries_are_found(statement):
 def test_an_empty_library_is_a_warning():
     Path("a.mtl").touch()
     assert '"m" is in no MTL file' in bake(f"mtllib a.mtl\n{SQUARE}usemtl m\n{FACE}").said
+
+
+def test_no_break_spaces_separate_words_but_stay_in_names():
+    Path("a.mtl").write_text("newmtl\u00a0old\u00a0wood\nKd\u00a00.5\u00a00\u00a01", encoding="utf-8")
+    model = bake("o a\u00a0b\n" + f"mtllib a.mtl\n{SQUARE}usemtl old wood\n{FACE}".replace(" ", "\u00a0"))
+    assert model.attribute("POSITION")[2].tolist() == [1, 0.5, 0]
+    assert model.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0, 1, 1]
+    assert model.json["nodes"][0]["name"] == "a\u00a0b"

@@ -5,6 +5,7 @@
 
 /* UTF-8 takes at most this many bytes for each byte of UTF-16 or Windows-1252. */
 #define UTF8_GROWTH 3
+#define NO_BREAK_SPACE "\xC2\xA0"
 #define EXACT_DIGITS 19
 #define EXPONENT_LIMIT 9999
 
@@ -75,7 +76,8 @@ const char *nmti_text_next_statement(nmti_text text, const char *at)
 static bool needs_copy(nmti_text text)
 {
     size_t size = (size_t)(text.end - text.begin);
-    if (size == 0 || text.end[-1] != '\n' || memchr(text.begin, '\\', size))
+    if (size == 0 || text.end[-1] != '\n' || memchr(text.begin, '\\', size) ||
+        nmti_find_bytes(text.begin, size, NO_BREAK_SPACE, 2))
         return true;
     if (!memchr(text.begin, '\r', size))
         return false;
@@ -83,6 +85,23 @@ static bool needs_copy(nmti_text text)
     for (size_t i = 0; i + 1 < size; i++)
         lone_return |= (text.begin[i] == '\r') & (text.begin[i + 1] != '\n');
     return lone_return;
+}
+
+/* Text that was copied from a web page has no-break spaces between its words. A line whose keyword
+ * has none beside it is left alone, since a name may really hold one. */
+static void replace_no_break_spaces(char *line, const char *end)
+{
+    const char *keyword = nmti_skip_blanks(line);
+    if (!nmti_find_bytes(keyword, (size_t)(nmti_skip_word(keyword) - keyword), NO_BREAK_SPACE, 2))
+        return;
+    char *to = line;
+    for (const char *at = line; at < end; at++) {
+        bool replaced = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+        *to++ = *(replaced ? " " : at);
+        at += replaced;
+    }
+    while (to < end)
+        *to++ = ' ';
 }
 
 bool nmti_text_lines(nmti_task *task, nmti_text text, nmti_text *lines)
@@ -100,11 +119,12 @@ bool nmti_text_lines(nmti_task *task, nmti_text text, nmti_text *lines)
         if (copy[i] == '\r')
             copy[i] = copy[i + 1] == '\n' || copy[i + 1] == '\r' ? ' ' : '\n';
 
-    /* A comment may end in a Windows folder, which continues nothing. */
-    for (char *line = copy, *end; (end = memchr(line, '\n', size - (size_t)(line - copy)));
+    for (char *line = copy, *end; (end = memchr(line, '\n', size + 1 - (size_t)(line - copy)));
          line = end + 1) {
+        replace_no_break_spaces(line, end);
+        /* A comment may end in a Windows folder, which continues nothing. */
         const char *backslash = continuation(line, end);
-        if (backslash && *nmti_skip_blanks(line) != '#')
+        if (backslash && end < copy + size && *nmti_skip_blanks(line) != '#')
             copy[backslash - copy] = *end = ' ';
     }
     *lines = (nmti_text){copy, copy + size + 1};
