@@ -105,7 +105,8 @@ static void solve_tangents(nmti_fbx_curve *curve)
         const nmti_fbx_key *next = k + 1 < curve->count ? key + 1 : key;
         curve->varies |= key->value != keys[0].value;
         if (!is_automatic(key)) {
-            curve->varies |= key->flags & CUBIC && next != key && (key->slope_out || key->slope_in);
+            curve->varies |=
+                key->flags & CUBIC && next != key && (key->slope_out != 0 || key->slope_in != 0);
             continue;
         }
         /* In place of slopes, such a key holds its bias, tension or continuity. */

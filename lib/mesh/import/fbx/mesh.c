@@ -57,6 +57,8 @@ static bool find_control_points(nmti_task *task, nmti_fbx_geometry *g, nmti_fbx_
             g->points[m][filled[m]++] = (uint32_t)point;
         face += ends_face;
     }
+    for (size_t m = 0; ok && m < g->mesh_count; m++)
+        ok = filled[m] == g->meshes[m].mNumVertices;
     nmti_free(task, corners.values);
     nmti_free(task, positions.values);
     return ok;
