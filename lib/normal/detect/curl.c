@@ -13,6 +13,7 @@
 #define NOISE_FALL 0.4f
 
 #define CHANCE_AGREEMENT 0.13f /* a tile's agreement up to this is left out of its vote */
+#define CLEAR_AGREEMENT 0.5f   /* likewise, out of its visible detail */
 #define HALF_VOTE_WEIGHT 6.0f  /* a tile with this much weight has half a vote */
 
 #define CARRIED_ROWS 2 /* of slopes from the band above */
@@ -135,28 +136,45 @@ static size_t region_of(size_t tile, size_t tiles)
     return (2 * tile + 1) * NMTI_REGIONS / (2 * tiles);
 }
 
+/* The part of an agreement that is more than `share` of its weight. */
+static float beyond(float share, float weight, float agreement)
+{
+    float excess = fabsf(agreement) - share * weight;
+    return copysignf(0.5f * (excess + fabsf(excess)), agreement);
+}
+
+static nmti_votes with_vote(nmti_votes votes, float vote)
+{
+    return (nmti_votes){votes.sum + vote, votes.size + fabsf(vote)};
+}
+
 static void add_votes(curl_meter *p, int scale, size_t tile_row, const nmti_curl_tile *tiles)
 {
     nmti_scale_votes *curl = &p->curl.scales[scale];
     size_t count = tiles_across(p, scale), tile = 0;
     size_t first = region_of(tile_row, (p->height >> scale) / NMTI_TILE_SIDE) * NMTI_REGIONS;
-    float weight = 0, agreement = 0, grey_weight = 0;
+    float weight = 0, agreement = 0, grey_weight = 0, visible_weight = 0, visible_agreement = 0;
     for (size_t region = 0; region < NMTI_REGIONS; region++) {
         nmti_votes all = curl->regions[NMTI_ALL_TILES][first + region];
         nmti_votes safe = curl->regions[NMTI_SAFE_TILES][first + region];
+        nmti_votes visible = curl->visible[first + region];
         for (; (2 * tile + 1) * NMTI_REGIONS < 2 * count * (region + 1); tile++) {
             nmti_curl_tile t = tiles[tile];
-            float excess = fabsf(t.agreement) - CHANCE_AGREEMENT * t.weight;
-            float size = 0.5f * (excess + fabsf(excess)) / (t.weight + HALF_VOTE_WEIGHT);
-            float vote = copysignf(size, t.agreement);
-            all = (nmti_votes){all.sum + vote, all.size + size};
-            safe = (nmti_votes){safe.sum + vote * t.safe, safe.size + size * t.safe};
+            float vote =
+                beyond(CHANCE_AGREEMENT, t.weight, t.agreement) / (t.weight + HALF_VOTE_WEIGHT);
+            all = with_vote(all, vote);
+            safe = with_vote(safe, vote * t.safe);
+            visible =
+                with_vote(visible, beyond(CLEAR_AGREEMENT, t.visible_weight, t.visible_agreement));
             weight += t.weight, agreement += t.agreement, grey_weight += t.weight * t.grey;
+            visible_weight += t.visible_weight, visible_agreement += t.visible_agreement;
         }
         curl->regions[NMTI_ALL_TILES][first + region] = all;
         curl->regions[NMTI_SAFE_TILES][first + region] = safe;
+        curl->visible[first + region] = visible;
     }
     curl->weight += weight, curl->agreement += agreement, curl->grey_weight += grey_weight;
+    curl->visible_weight += visible_weight, curl->visible_agreement += visible_agreement;
 }
 
 static float *ring_row(const curl_meter *p, int scale, uint32_t y)

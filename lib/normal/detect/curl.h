@@ -22,8 +22,10 @@ typedef enum nmti_tile_set {
 
 typedef struct nmti_scale_votes {
     nmti_votes regions[2][NMTI_REGIONS * NMTI_REGIONS]; /* for each nmti_tile_set */
-    double weight, agreement;                           /* sums of nmti_curl_tile's fields */
-    double grey_weight;
+    /* All tiles again, but each counts by the square of its slopes, not once. */
+    nmti_votes visible[NMTI_REGIONS * NMTI_REGIONS];
+    double weight, agreement; /* sums of nmti_curl_tile's fields */
+    double grey_weight, visible_weight, visible_agreement;
 } nmti_scale_votes;
 
 typedef struct nmti_curl_votes {

@@ -23,8 +23,10 @@ enum {
 typedef struct nmti_curl_tile {
     float weight;    /* how many of its cells change enough to count */
     float agreement; /* from -weight for dx to weight for gl */
-    bool safe;       /* see NMTI_SAFE_TILES */
-    bool grey;       /* red and green move as one, as they do where JPEG has kept only luma */
+    float visible_weight,
+        visible_agreement; /* the same, with each cell counted by its squared size */
+    bool safe;             /* see NMTI_SAFE_TILES */
+    bool grey;             /* red and green move as one, as they do where JPEG has kept only luma */
 } nmti_curl_tile;
 
 /* Replaces X by p and Y by q. NaN marks a texel that is no vector. */

@@ -57,6 +57,8 @@ void NMTI_KERNEL(nmti_halve_cells)(const float *const rows[3], size_t pitch, siz
 enum {
     WEIGHT,
     AGREEMENT,
+    VISIBLE_WEIGHT,
+    VISIBLE_AGREEMENT,
     CHANGE,   /* of any kind */
     DIAGONAL, /* the part of it that runs along one diagonal */
     SHARED,   /* the part that red and green have in common */
@@ -70,6 +72,7 @@ NMTI_INLINE void sum_columns(const float *cells, size_t pitch, float noise_squar
     NMTI_INDEPENDENT
     for (size_t i = 0; i < count; i++) {
         float weight = 0, agreement = 0, change = 0, diagonal = 0, shared = 0;
+        float visible_weight = 0, visible_agreement = 0;
 #pragma GCC unroll 7
         for (size_t row = 0; row < NMTI_TILE_ROWS; row++) {
             const float *cell = cells + row * NMTI_CELL_PLANES * pitch + i;
@@ -81,11 +84,16 @@ NMTI_INLINE void sum_columns(const float *cells, size_t pitch, float noise_squar
             float scale_of_all = both * (crossed + noise_squared);
             weight += crossed * scale;
             agreement -= a * b * scale;
+            float visible_scale = scale * (crossed < 1 ? crossed : 1);
+            visible_weight += crossed * visible_scale;
+            visible_agreement -= a * b * visible_scale;
             change += all * scale_of_all;
             diagonal += (a * c + b * d) * scale_of_all;
             shared += (a * d + b * c) * scale_of_all;
         }
         sums[WEIGHT][i] = weight, sums[AGREEMENT][i] = 2 * agreement, sums[CHANGE][i] = change;
+        sums[VISIBLE_WEIGHT][i] = visible_weight,
+        sums[VISIBLE_AGREEMENT][i] = 2 * visible_agreement;
         sums[DIAGONAL][i] = 2 * diagonal, sums[SHARED][i] = 2 * shared;
     }
 }
@@ -113,10 +121,13 @@ void NMTI_KERNEL(nmti_measure_tiles)(const float *cells, size_t pitch, float noi
         size_t run = NMTI_MIN(count - at, NMTI_LANES);
         sum_columns(cells + at * NMTI_TILE_SIDE, pitch, noise * noise, run * NMTI_TILE_SIDE, sums);
         f32x8 weight = sum_tiles(sums[WEIGHT]), agreement = sum_tiles(sums[AGREEMENT]);
+        f32x8 visible_weight = sum_tiles(sums[VISIBLE_WEIGHT]),
+              visible_agreement = sum_tiles(sums[VISIBLE_AGREEMENT]);
         f32x8 change = sum_tiles(sums[CHANGE]);
         i32x8 safe = NMTI_LESS(f32x8_abs(sum_tiles(sums[DIAGONAL])), MOST_DIAGONAL * change);
         i32x8 grey = NMTI_GREATER(f32x8_abs(sum_tiles(sums[SHARED])), LEAST_GREY * change);
         for (size_t i = 0; i < run; i++)
-            tiles[at + i] = (nmti_curl_tile){weight[i], agreement[i], safe[i], grey[i]};
+            tiles[at + i] = (nmti_curl_tile){
+                weight[i], agreement[i], visible_weight[i], visible_agreement[i], safe[i], grey[i]};
     }
 }

@@ -107,13 +107,11 @@ void nmti_weigh_height(const nmti_height_match *match, nmti_verdict *verdict)
     nmt_convention as_curl = (match->red > 0) == (match->green > 0) ? NMT_GL : NMT_DX;
     if (evidence->convention && evidence->convention != as_curl) {
         verdict->mixed = true;
-        *evidence =
-            (nmti_evidence){.text = "its own slopes and the height map give opposite conventions"};
+        *evidence = (nmti_evidence){
+            .text = "its pixels and the height map disagree about which way green points"};
         return;
     }
     evidence->convention = match->green > 0 ? NMT_GL : NMT_DX;
     evidence->confidence = fmax(evidence->confidence, 0.9 + 0.09 * fabs(match->green));
-    snprintf(evidence->text, sizeof evidence->text,
-             "it follows the height map with green %s (correlation: red %.2f, green %.2f)",
-             match->green > 0 ? "up" : "down", match->red, match->green);
+    snprintf(evidence->text, sizeof evidence->text, "found by comparing it with the height map");
 }

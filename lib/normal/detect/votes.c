@@ -3,6 +3,8 @@
  */
 #include "normal/detect/votes.h"
 
+#include "normal/detect/visible.h"
+
 #include <stdio.h>
 
 #define SIGNIFICANT 3.6            /* chance reaches this about once in 3,000 tries */
@@ -20,6 +22,19 @@
 #define DAMAGED_SHARE 0.2 /* of weight that is grey */
 #define FLAT_GREEN 0.02f
 #define AREA_SIDE 8 /* regions; mixed conventions are looked for in areas of this size */
+
+/* Visible detail, in degrees. */
+#define VISIBLE_DEGREES 0.7 /* less is a step or two of 8 bits, which no preview shows */
+#define CLEAR_DEGREES 1.5
+#define BOLD_DEGREES 4.0 /* more than the padding round a bake's islands gives */
+#define RIVAL_RATIO 0.6
+#define DOMINANT_RATIO 4.0
+
+/* Smooth vectors that are no surface reach a purity of 0.5 by chance. */
+#define PURE 0.55
+#define VERY_PURE 0.75
+#define SIGNIFICANT_IF_PURE 3.0
+#define SIGNIFICANT_IF_VERY_PURE 2.2 /* five regions that agree */
 
 typedef struct count {
     double significance; /* in standard deviations; positive for gl */
@@ -186,25 +201,107 @@ static bool is_perfect(const nmti_curl_votes *curl, const nmti_census *census, c
            finest->agreement * copysign(1, all.significance) >= 0.8 * finest->weight;
 }
 
-static void decide(nmti_evidence *evidence, count c)
+static nmt_convention convention_of(count c)
 {
-    double doubt = (1 - c.margin) * SIGNIFICANT / fabs(c.significance);
-    evidence->convention = c.significance > 0 ? NMT_GL : NMT_DX;
-    evidence->confidence = 0.99 - 0.3 * fmin(doubt, 1);
-    snprintf(evidence->text, sizeof evidence->text,
-             "its slopes fit a surface only with green %s (%.0f%% of the votes)",
-             evidence->convention == NMT_GL ? "up" : "down", floor(50 + 50 * c.margin));
+    return c.significance > 0 ? NMT_GL : NMT_DX;
 }
 
-static const char *why_undecided(const nmti_curl_votes *curl, const nmti_verdict *verdict,
-                                 count all)
+static nmt_convention opposite(nmt_convention convention)
 {
-    if (verdict->flat)
-        return "green is flat";
-    if (all.size < NMTI_REGIONS)
-        return "it has too little detail that runs both across and down";
-    return is_damaged(curl) ? "its detail is too blurred by compression to show green's direction"
-                            : "its slopes fit a surface equally well with green up or down";
+    return convention == NMT_GL ? NMT_DX : NMT_GL;
+}
+
+/* All that the decision rests on. */
+typedef struct summary {
+    sides scales;
+    count best;      /* the more significant of `scales` */
+    count safe, all; /* over every scale */
+    bool damaged;
+    nmti_visible_detail visible;
+    double larger, smaller; /* of the two conventions' visible detail, in degrees */
+} summary;
+
+static summary summarize(const nmti_curl_votes *curl, const nmti_census *census)
+{
+    summary s = {.scales = significant_scales(curl),
+                 .safe = count_square(curl, NMTI_SAFE_TILES, 0, 0, NMTI_REGIONS),
+                 .all = count_square(curl, NMTI_ALL_TILES, 0, 0, NMTI_REGIONS),
+                 .damaged = is_damaged(curl),
+                 .visible = nmti_visible_detail_of(curl, census->vectors)};
+    s.best = s.scales.gl.significance > -s.scales.dx.significance ? s.scales.gl : s.scales.dx;
+    s.larger = fmax(s.visible.gl_degrees, s.visible.dx_degrees);
+    s.smaller = fmin(s.visible.gl_degrees, s.visible.dx_degrees);
+    return s;
+}
+
+/* Whether the detail that one sees contradicts the convention that most tiles have. */
+static bool is_outweighed(const summary *s)
+{
+    if (s->best.significance == 0)
+        return false;
+    double own = nmti_visible_degrees(s->visible, convention_of(s->best));
+    double other = nmti_visible_degrees(s->visible, opposite(convention_of(s->best)));
+    return (other >= CLEAR_DEGREES && other >= 2 * own) ||
+           (other >= BOLD_DEGREES && other >= RIVAL_RATIO * own);
+}
+
+/* NULL unless both conventions are present, and can be seen. */
+static const char *how_mixed(const nmti_curl_votes *curl, const summary *s)
+{
+    if (s->smaller < VISIBLE_DEGREES)
+        return NULL;
+    if (areas_disagree(curl))
+        return "some areas are OpenGL (green up), and others are DirectX (green down)";
+    bool scales_disagree = both_reach(s->scales, SIGNIFICANT) && !s->damaged &&
+                           s->larger < DOMINANT_RATIO * s->smaller;
+    if (!is_outweighed(s) && !scales_disagree)
+        return NULL;
+    return nmti_most_visible(s->visible) == NMT_GL
+               ? "its bold detail is OpenGL (green up), but its faint detail is DirectX"
+               : "its bold detail is DirectX (green down), but its faint detail is OpenGL";
+}
+
+static bool tiles_decide(const nmti_curl_votes *curl, const summary *s)
+{
+    return is_significant(s->best, s->damaged ? SIGNIFICANT_IF_DAMAGED : SIGNIFICANT) &&
+           !both_reach(s->scales, SIGNIFICANT) && !is_outweighed(s) && !areas_disagree(curl) &&
+           (supports(s->safe, s->best) || supports(s->all, s->best)) &&
+           (s->best.margin >= CLEAR_MARGIN || !has_opposite_patch(curl, s->best));
+}
+
+/* Nearly all that one can see is of one convention. Streaks of padding can look like that too, so
+ * a map with few features is believed only if its tiles agree as well. */
+static bool visible_detail_decides(const summary *s)
+{
+    if (s->damaged || s->larger < CLEAR_DEGREES || s->larger < DOMINANT_RATIO * s->smaller)
+        return false;
+    bool tiles_agree =
+        s->all.margin >= VERY_PURE && convention_of(s->all) == nmti_most_visible(s->visible);
+    return (s->visible.purity >= PURE && s->visible.significance >= SIGNIFICANT_IF_PURE) ||
+           (s->visible.purity >= VERY_PURE && tiles_agree &&
+            s->visible.significance >= SIGNIFICANT_IF_VERY_PURE);
+}
+
+static void decide(nmti_evidence *evidence, nmt_convention convention, double doubt)
+{
+    evidence->convention = convention;
+    evidence->confidence = 0.99 - 0.3 * fmin(doubt, 1);
+    snprintf(evidence->text, sizeof evidence->text, "found from its pixels");
+}
+
+static void decide_by_count(nmti_evidence *evidence, count c)
+{
+    decide(evidence, convention_of(c), (1 - c.margin) * SIGNIFICANT / fabs(c.significance));
+}
+
+static const char *why_undecided(const summary *s, bool flat)
+{
+    if (flat)
+        return "its green channel is flat";
+    if (s->all.size < NMTI_REGIONS)
+        return "it has too few bumps or corners to show which way green points";
+    return s->damaged ? "compression has blurred the detail that shows which way green points"
+                      : "its bumps do not show which way green points";
 }
 
 void nmti_count_votes(const nmti_curl_votes *curl, nmti_verdict *verdict)
@@ -212,26 +309,19 @@ void nmti_count_votes(const nmti_curl_votes *curl, nmti_verdict *verdict)
     const nmti_census *census = &verdict->census;
     nmti_evidence *evidence = &verdict->pixels;
     *evidence = (nmti_evidence){0};
+    summary s = summarize(curl, census);
+    const char *mixed = how_mixed(curl, &s);
     verdict->flat = census->least[1] > -FLAT_GREEN && census->most[1] < FLAT_GREEN;
+    verdict->mixed = mixed;
 
-    sides scales = significant_scales(curl);
-    count best = scales.gl.significance > -scales.dx.significance ? scales.gl : scales.dx;
-    count safe = count_square(curl, NMTI_SAFE_TILES, 0, 0, NMTI_REGIONS);
-    count all = count_square(curl, NMTI_ALL_TILES, 0, 0, NMTI_REGIONS);
-    double significant = is_damaged(curl) ? SIGNIFICANT_IF_DAMAGED : SIGNIFICANT;
-    bool by_area = areas_disagree(curl);
-    verdict->mixed = by_area || (both_reach(scales, SIGNIFICANT) && !is_damaged(curl));
-
-    if (verdict->mixed)
-        snprintf(evidence->text, sizeof evidence->text, "%s",
-                 by_area ? "some areas of it are gl, and others dx"
-                         : "its fine and coarse detail are in opposite conventions");
-    else if (is_significant(best, significant) && !both_reach(scales, SIGNIFICANT) &&
-             (supports(safe, best) || supports(all, best)) &&
-             (best.margin >= CLEAR_MARGIN || !has_opposite_patch(curl, best)))
-        decide(evidence, best);
-    else if (is_perfect(curl, census, all))
-        decide(evidence, all);
+    if (mixed)
+        snprintf(evidence->text, sizeof evidence->text, "%s", mixed);
+    else if (tiles_decide(curl, &s))
+        decide_by_count(evidence, s.best);
+    else if (visible_detail_decides(&s))
+        decide(evidence, nmti_most_visible(s.visible), SIGNIFICANT / s.visible.significance);
+    else if (is_perfect(curl, census, s.all) && !is_outweighed(&s))
+        decide_by_count(evidence, s.all);
     else
-        snprintf(evidence->text, sizeof evidence->text, "%s", why_undecided(curl, verdict, all));
+        snprintf(evidence->text, sizeof evidence->text, "%s", why_undecided(&s, verdict->flat));
 }
