@@ -7,6 +7,8 @@ static const cli_option input_options[] = {
      .help = "where the heights are; a grey image needs none"},
     {"raw", .type = &cli_size, .offset = FIELD(raw_size), .value = "WxH",
      .help = "the size of .r16 or .r32 terrain (default: square)"},
+    {"all", .type = &cli_flag, .offset = FIELD(all),
+     .help = "in a folder, take every grey image, not only those named as heights"},
     {"layer", .type = &cli_text, .offset = FIELD(layer), .value = "NAME",
      .help = "the EXR layer to read"},
     {0},
@@ -59,7 +61,7 @@ static const cli_tool tool = {
                 "height-to-normal island.r16 -o island.png --height 600 --width 4000 --axes "
                 "x,z,-y\n",
     .notes = "In float heights, 1.0 is white. Floats well outside -1..1, and raw terrain, need\n"
-             "--height or --scale. The output is gl unless --to says otherwise.",
+             "--height or --scale. The output is OpenGL unless --to says otherwise.",
     .groups = (const cli_group[]){{"Surface", surface_options, 0},
                                   {"Input", input_options, 0},
                                   {"Output", cli_output_options, FIELD(output)},
@@ -67,6 +69,7 @@ static const cli_tool tool = {
     .default_extension = "png",
     .takes = takes,
     .judges_images = true,
+    .skips_among_named = true,
     .run = derive,
 };
 

@@ -43,6 +43,8 @@ static const cli_option input_options[] = {
      .help = "the input's convention (default auto: from its pixels, tag or name)"},
     {"assume", .type = &cli_choice, .offset = FIELD(assume), .choices = nmt_convention_names,
      .first_choice = NMT_GL, .help = "the convention to take where auto finds no answer"},
+    {"height", .type = &cli_path, .offset = FIELD(height), .value = "FILE",
+     .help = "the map's height map, to help find which way red and green point"},
     {"from-encoding", .type = &cli_choice, .offset = FIELD(from_encoding),
      .choices = nmt_encoding_names, .help = "how the input stores its vectors"},
     {"layer", .type = &cli_text, .offset = FIELD(layer), .value = "NAME",
@@ -55,6 +57,8 @@ static const cli_option edit_options[] = {
      .help = "repair baked-in gamma, missing or wrong Z, length and NaN"},
     {"flip", .type = &(const cli_type){parse_flip, "any of the letters x, y and z"},
      .offset = FIELD(flip), .value = "xyz", .help = "negate these axes; y is green"},
+    {"level", .type = &cli_flag, .offset = FIELD(level),
+     .help = "remove an overall tilt, so that a tiling material shades evenly"},
     {"matrix", .type = &cli_matrix, .offset = FIELD(matrix), .given = CLI_GIVEN(FIELD(has_matrix)),
      .value = "a,b,...,i", .help = "multiply each vector by a row-major 3x3 matrix"},
     {"detail", .type = &cli_path, .offset = FIELD(detail), .value = "FILE",
@@ -79,7 +83,8 @@ static const cli_option mesh_options[] = {
     {"mesh", .type = &cli_path, .offset = FIELD(mesh.path), .value = "FILE",
      .help = "the model that the map belongs to"},
     {"from-space", .type = &cli_choice, .offset = FIELD(mesh.from_space),
-     .choices = nmt_space_names, .help = "the input's space (default tangent)"},
+     .given = CLI_GIVEN(FIELD(mesh.has_from_space)), .choices = nmt_space_names,
+     .help = "the input's space (default tangent)"},
     {"to-space", .type = &cli_choice, .offset = FIELD(mesh.to_space), .choices = nmt_space_names,
      .help = "the output's space (default tangent)"},
     {"object-axes", .type = &cli_axes_or_auto, .offset = FIELD(mesh.object_axes),
@@ -116,6 +121,19 @@ static nmt_status convert(cli_item *item, const void *options)
                         result.object_axes.from[0] ? axes.text : NULL));
 }
 
+static bool finds_convention(const void *options)
+{
+    const nmt_convert_opts *opts = options;
+    return !opts->from && (opts->output.to || opts->rotate || opts->detail || opts->mesh.path);
+}
+
+static bool is_image_or_gltf(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return nmt_image_format(path) ||
+           (dot && (strcasecmp(dot, ".glb") == 0 || strcasecmp(dot, ".gltf") == 0));
+}
+
 static const cli_tool tool = {
     .name = "normalmap-convert",
     .summary = "change a normal map's convention, encoding, format or space",
@@ -124,8 +142,9 @@ static const cli_tool tool = {
                 "normalmap-convert textures/ -o fixed/ --to unity\n"
                 "normalmap-convert hero.glb -o fixed.glb --fix --to gltf\n"
                 "normalmap-convert os.png -o ts.png --mesh hero.fbx --from-space object\n",
-    .notes = "Steps run in this order, whatever the order of the options: fix, from, flip, axes,\n"
-             "matrix, space or basis, detail, strength, rotate, mirror, resize, normalize, to.",
+    .notes =
+        "Steps run in this order, whatever the order of the options: fix, level, from, flip,\n"
+        "axes, matrix, space or basis, detail, strength, rotate, mirror, resize, normalize, to.",
     .groups = (const cli_group[]){{"Input", input_options, 0},
                                   {"Edits", edit_options, 0},
                                   {"Output", cli_output_options, FIELD(output)},
@@ -133,10 +152,14 @@ static const cli_tool tool = {
                                   {"Spaces and bases", cli_face_options, FIELD(mesh.faces)},
                                   {0}},
     .judges_images = true,
+    .skips_among_named = true,
+    .takes_tile_sets = true,
+    .finds_convention = finds_convention,
+    .takes = is_image_or_gltf,
     .run = convert,
 };
 
 int main(int argc, char **argv)
 {
-    return cli_main(&tool, &(nmt_convert_opts){0}, argc, argv);
+    return cli_main(&tool, &(nmt_convert_opts){.is_converted = cli_is_done}, argc, argv);
 }

@@ -89,18 +89,18 @@ static void check_limit(cli_item *item, const char *option, float limit, double 
     if ((float)value <= limit)
         return;
     item->check_failed = true;
-    cli_print(item, "failed: %g is above %s %g\n", value, option, limit);
+    cli_print_error(item, "failed: %g is above %s %g\n", value, option, limit);
 }
 
 static nmt_status compare(cli_item *item, const void *options)
 {
     const settings *s = options;
     nmt_diff_result r;
-    nmt_status status = nmt_diff(&item->job, item->operands[1], &s->diff, &r, &item->error);
+    nmt_status status = nmt_diff(&item->job, item->second, &s->diff, &r, &item->error);
     if (status != NMT_OK)
         return status;
     cli_add_fields(item, json_pack("{s:o, s:s, s:f, s:f, s:f, s:f, s:I, s:I}", "second",
-                                   cli_json_text(item->operands[1]), "metric",
+                                   cli_json_text(item->second), "metric",
                                    nmt_metric_names[s->diff.metric], "mean", r.mean, "median",
                                    r.median, "p99", r.p99, "max", r.max, "texels",
                                    (json_int_t)r.texels, "unmatched", (json_int_t)r.unmatched));

@@ -154,6 +154,8 @@ static const cli_tool tool = {
     .default_extension = "png",
     .no_input_allowed = true,
     .judges_images = true,
+    .skips_among_named = true,
+    .takes_tile_sets = true,
     .run = preview,
 };
 

@@ -40,12 +40,13 @@ static void print_effect(cli_item *item, const char *target, int flat)
 static void print_check(cli_item *item, const nmt_gamma_result *result)
 {
     const nmt_png_colour *colour = &result->input;
-    cli_print(item, "%s: %s: ", item->job.input, result->changed ? "would change" : "ok");
+    void (*print)(cli_item *, const char *, ...) = result->changed ? cli_print_error : cli_print;
+    print(item, "%s: %s: ", item->job.input, result->changed ? "would change" : "ok");
     if (*colour->chunks)
-        cli_print(item, "declares %s (%s)\n", *colour->declares ? colour->declares : "no curve",
-                  colour->chunks);
+        print(item, "declares %s (%s)\n", *colour->declares ? colour->declares : "no curve",
+              colour->chunks);
     else
-        cli_print(item, "no colour chunks\n");
+        print(item, "no colour chunks\n");
     print_effect(item, "linear light", colour->flat_as_linear);
     print_effect(item, "sRGB", colour->flat_as_srgb);
     if (*colour->chunks && !colour->curve_is_known)

@@ -16,6 +16,7 @@ typedef struct cli_batch {
     size_t threads;
     pthread_mutex_t lock; /* over what follows, and over printing */
     size_t reported;
+    bool runs_models; /* in this round; otherwise all the rest */
     int exit_status;
     bool wants_bar, bar_is_shown;
     double progress, next_drawing;
@@ -69,7 +70,7 @@ static void prepare(cli_batch *batch, cli_item *item, size_t threads)
     job->in_place = common->in_place;
     job->force = common->force;
     job->dry_run = common->dry_run;
-    job->check_kind = item->from_folder;
+    job->role = &item->log->role;
     job->threads = (int)threads;
     job->stop = batch->stop;
     job->on_event = cli_log_event;
@@ -82,11 +83,19 @@ static void prepare(cli_batch *batch, cli_item *item, size_t threads)
         item->error = (nmt_error){.status = NMT_ERR_MEMORY, "out of memory"};
 }
 
+/* A model that is changed in place must see its textures as the batch leaves them. */
+static bool runs_late(const cli_command *command, const cli_item *item)
+{
+    return command->places && command->common.in_place && nmt_is_model_name(item->job.input);
+}
+
 static void run_item(void *user, size_t index)
 {
     cli_batch *batch = user;
     cli_command *command = batch->command;
     cli_item *item = &command->items[index];
+    if (runs_late(command, item) != batch->runs_models)
+        return;
 
     /* One thread each, until there are fewer items left than threads. */
     size_t left = command->item_count - index;
@@ -107,7 +116,7 @@ static void run_item(void *user, size_t index)
 static void finish(cli_batch *batch)
 {
     cli_command *command = batch->command;
-    cli_log log = {0};
+    cli_log log = {.command = command};
     cli_item last = {.log = &log};
     prepare(batch, &last, batch->threads);
     if (command->tool->finish)
@@ -133,6 +142,9 @@ int cli_run_batch(cli_command *command)
                        .next_drawing = seconds() + BAR_DELAY};
     json_object_seed(0); /* before any thread makes an object */
     nmt_parallel((int)batch.threads, command->item_count, run_item, &batch);
+    batch.runs_models = true;
+    if (batch.reported < command->item_count)
+        nmt_parallel((int)batch.threads, command->item_count, run_item, &batch);
     finish(&batch);
     return batch.exit_status;
 }

@@ -20,9 +20,7 @@ static bool add_claim(claims *all, const char *path, cli_item *item, bool writes
 {
     if (!path || strcmp(path, "-") == 0)
         return true;
-    char *place = realpath(path, NULL);
-    if (!place)
-        place = strdup(path);
+    char *place = cli_place_of(path);
     if (place)
         all->list[all->count++] =
             (claim){place, item ? item->job.input : "--depfile", item, writes};
@@ -68,19 +66,20 @@ static int by_place(const void *first, const void *second)
     return order ? order : strcmp(a->claimant, b->claimant);
 }
 
-/* A file from a folder that is not the tool's kind writes nothing. Only its texels tell, so it is
+/* One of several files that is not the tool's kind writes nothing. Only its texels tell, so it is
  * tried without writing. */
 static bool is_void(const cli_command *command, const claim *c)
 {
     cli_item *item = c->item;
-    if (!c->writes || !item || !item->from_folder)
+    if (!c->writes || !item || !item->job.check_kind)
         return false;
     if (item->error.status == NMT_OK) {
-        cli_log log = {0};
+        cli_log log = {.command = command};
         cli_item trial = *item;
         trial.log = &log;
         trial.report = json_object();
-        trial.job.dry_run = trial.job.check_kind = true;
+        trial.job.dry_run = true;
+        trial.job.user = &log;
         trial.job.in_place = command->common.in_place;
         trial.job.threads = command->common.threads;
         if (trial.report && command->tool->run(&trial, command->options) == NMT_ERR_KIND)

@@ -25,6 +25,7 @@ typedef struct cli_common {
     const char *output, *extension, *depfile;
     bool in_place, json, quiet, dry_run, force, help, version;
     int threads;
+    cli_list excluded;
     cli_description describe;
 } cli_common;
 
@@ -37,6 +38,11 @@ typedef struct cli_entry {
 
 #define CLI_MAX_OPTIONS 96
 
+typedef struct cli_place {
+    char *path; /* with links followed */
+    cli_item *item;
+} cli_place;
+
 typedef struct cli_command {
     const cli_tool *tool;
     void *options;
@@ -48,6 +54,8 @@ typedef struct cli_command {
 
     cli_item *items;
     size_t item_count, item_capacity;
+    cli_place *places; /* of the inputs, sorted; NULL until cli_index_inputs() */
+    bool reader_left;  /* standard output is a pipe that nobody reads any more */
 } cli_command;
 
 /* What the library said while it worked on one item. */
@@ -57,8 +65,10 @@ typedef struct cli_event {
 } cli_event;
 
 typedef struct cli_log {
+    const cli_command *command;
     struct cli_batch *batch;
-    char *input, *output; /* the item's paths */
+    char *input, *output, *second; /* the item's paths */
+    nmt_role role;
     bool done, out_of_memory;
     double progress;
     cli_event *events;
@@ -71,8 +81,14 @@ typedef struct cli_log {
 /* Each of these prints its own error before it returns false. */
 bool cli_parse(cli_command *command, int argc, char **argv);
 bool cli_plan(cli_command *command);
+bool cli_find_contexts(cli_command *command);
 bool cli_check_collisions(const cli_command *command);
 bool cli_write_depfile(const cli_command *command, const cli_item *last);
+
+/* The path with links followed, if it exists. The caller frees it. */
+char *cli_place_of(const char *path);
+bool cli_index_inputs(cli_command *command);
+cli_item *cli_item_at(const cli_command *command, const char *place);
 
 /* Runs the planned items, then the tool's `finish`. Returns the exit status. */
 int cli_run_batch(cli_command *command);
@@ -99,6 +115,6 @@ void cli_log_remedy(void *self, const nmt_remedy *remedy);
 void cli_log_free(cli_log *log);
 
 /* Prints the item's messages and its text or JSON. Returns its exit status. */
-int cli_report(const cli_command *command, cli_item *item);
+int cli_report(cli_command *command, cli_item *item);
 
 #endif

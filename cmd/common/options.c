@@ -20,6 +20,12 @@ static bool parse_text(const cli_option *option, const char *text, void *field)
     return *text != '\0';
 }
 
+static bool parse_texts(const cli_option *option, const char *text, void *field)
+{
+    cli_list *list = field;
+    return list->count < CLI_MAX_REPEATS && parse_text(option, text, &list->texts[list->count++]);
+}
+
 static bool parse_int(const cli_option *option, const char *text, void *field)
 {
     char *end;
@@ -132,6 +138,7 @@ static bool parse_basis(const cli_option *option, const char *text, void *field)
 
 const cli_type cli_flag = {parse_flag, NULL};
 const cli_type cli_text = {parse_text, "a name"};
+const cli_type cli_texts = {parse_texts, "a pattern, at most 256 times"};
 const cli_type cli_path = {parse_text, "a path"};
 const cli_type cli_int = {parse_int, NULL};
 const cli_type cli_float = {parse_float, NULL};

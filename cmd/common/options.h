@@ -13,6 +13,7 @@ typedef struct cli_type {
 
 extern const cli_type cli_flag,     /* bool */
     cli_text, cli_path,             /* const char * */
+    cli_texts,                      /* cli_list: the option may be repeated */
     cli_int, cli_float,             /* int and float, within min..max */
     cli_choice,                     /* an enum: the index in `choices` */
     cli_either,                     /* bool: true for the second of two `choices` */
@@ -22,6 +23,13 @@ extern const cli_type cli_flag,     /* bool */
     cli_axes, cli_axes_or_auto,     /* nmt_axes */
     cli_engine, cli_engine_or_auto, /* const nmt_engine * */
     cli_basis;                      /* nmt_basis */
+
+#define CLI_MAX_REPEATS 256
+
+typedef struct cli_list {
+    const char *texts[CLI_MAX_REPEATS];
+    int count;
+} cli_list;
 
 struct cli_option {
     const char *name; /* NULL ends a table */

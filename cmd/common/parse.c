@@ -28,6 +28,8 @@ static const cli_option image_options[] = {
 };
 
 static const cli_option general_options[] = {
+    {"exclude", 0, &cli_texts, FIELD(excluded), .value = "GLOB",
+     .help = "leave out the files and folders that match; may be repeated"},
     {"json", 0, &cli_flag, FIELD(json), .help = "print one JSON object for each input"},
     {"jobs", 'j', &cli_int, FIELD(threads), .value = "N", .min = 0, .max = 4096,
      .help = "threads to use (default: every core)"},

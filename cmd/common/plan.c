@@ -2,7 +2,9 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +20,11 @@ typedef struct planner {
 static bool is_folder(const char *path, struct stat *status)
 {
     return strcmp(path, "-") != 0 && stat(path, status) == 0 && S_ISDIR(status->st_mode);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static const char *name_of(const char *path)
@@ -78,7 +85,30 @@ static cli_item *append_item(cli_command *command)
         return NULL;
     cli_item *item = &command->items[command->item_count++];
     *item = (cli_item){.operands = command->operands, .log = log};
+    log->command = command;
+    item->job.check_kind = command->tool->skips_among_named && command->operand_count > 1;
+    item->second = command->tool->operand_count ? command->operands[1] : NULL;
     return item;
+}
+
+/* "rock.jpg" into its own folder would become "rock.png", which nobody named, and which is more
+ * likely a source than an old output. */
+static void guard_neighbour(const planner *p, cli_item *item)
+{
+    const nmt_job *job = &item->job;
+    char beside[PATH_MAX];
+    struct stat output, neighbour, input;
+    if (!p->to_folder || !job->keep_format || !job->extension || !p->command->tool->judges_images ||
+        stat(job->output, &output) != 0)
+        return;
+    snprintf(beside, sizeof beside, "%.*s%s", (int)(name_of(job->input) - job->input), job->input,
+             name_of(job->output));
+    if (stat(beside, &neighbour) != 0 || !same_file(&output, &neighbour) ||
+        stat(job->input, &input) != 0 || same_file(&output, &input))
+        return;
+    item->error = (nmt_error){.status = NMT_ERR_ARGUMENT};
+    snprintf(item->error.message, sizeof item->error.message,
+             "its output would replace %s beside it; change -o to name the file", job->output);
 }
 
 /* `relative` is the input's path below an output folder. */
@@ -87,8 +117,10 @@ static cli_item *add_item(const planner *p, const char *input, const char *relat
     cli_item *item = append_item(p->command);
     if (item && input)
         item->job.input = item->log->input = strdup(input);
-    if (item && (!input || item->job.input) && name_output(p, item, relative))
+    if (item && (!input || item->job.input) && name_output(p, item, relative)) {
+        guard_neighbour(p, item);
         return item;
+    }
     cli_complain(p->command, "out of memory");
     return NULL;
 }
@@ -98,13 +130,35 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+bool cli_matches(const char *pattern, const char *path)
+{
+    /* A slash at the end says only that a folder is meant. */
+    char plain[PATH_MAX];
+    size_t length = strlen(pattern += strncmp(pattern, "./", 2) == 0 ? 2 : 0);
+    snprintf(plain, sizeof plain, "%.*s",
+             (int)(length - (length > 1 && pattern[length - 1] == '/')), pattern);
+    for (const char *at = path; at; at = strchr(at, '/') ? strchr(at, '/') + 1 : NULL)
+        if (fnmatch(plain, at, FNM_LEADING_DIR | FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static bool is_excluded(const planner *p, const char *path)
+{
+    const cli_list *patterns = &p->command->common.excluded;
+    for (int i = 0; i < patterns->count; i++)
+        if (cli_matches(patterns->texts[i], path))
+            return true;
+    return false;
+}
+
 /* Hidden files are other programs' business, and an output folder holds no inputs. */
 static bool is_left_out(const planner *p, const FTSENT *entry)
 {
-    bool is_output = entry->fts_info == FTS_D && p->folder_exists &&
-                     entry->fts_statp->st_dev == p->folder.st_dev &&
-                     entry->fts_statp->st_ino == p->folder.st_ino;
-    return entry->fts_level > 0 && (entry->fts_name[0] == '.' || is_output);
+    bool is_output =
+        entry->fts_info == FTS_D && p->folder_exists && same_file(entry->fts_statp, &p->folder);
+    return entry->fts_level > 0 &&
+           (entry->fts_name[0] == '.' || is_output || is_excluded(p, entry->fts_path));
 }
 
 static bool add_found(const planner *p, const FTSENT *entry, size_t root_length)
@@ -114,7 +168,7 @@ static bool add_found(const planner *p, const FTSENT *entry, size_t root_length)
     cli_item *item = add_item(p, path, relative + strspn(relative, "/"));
     if (!item)
         return false;
-    item->from_folder = true;
+    item->job.check_kind = item->job.context.found = true;
     if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {
         item->error.status = NMT_ERR_IO;
         snprintf(item->error.message, sizeof item->error.message, "cannot read: %s",
@@ -208,9 +262,60 @@ static bool settle_output_folder(planner *p)
                         output);
 }
 
+/* `pattern` with the tile's number for each <UDIM>. NULL if memory ran out. */
+static char *tile_path(const char *pattern, int tile)
+{
+    char *path = strdup(pattern), number[sizeof "1001"];
+    snprintf(number, sizeof number, "%u", (unsigned)tile % 10000);
+    for (char *at; path && (at = strstr(path, NMT_UDIM_TOKEN));) {
+        const char *rest = at + strlen(NMT_UDIM_TOKEN);
+        memmove(mempcpy(at, number, strlen(number)), rest, strlen(rest) + 1);
+    }
+    return path;
+}
+
+static bool add_tile(const planner *p, const char *path, int tile)
+{
+    cli_item *item = add_item(p, path, name_of(path));
+    if (!item)
+        return false;
+    char *pattern = item->log->output;
+    item->job.output = item->log->output = pattern ? tile_path(pattern, tile) : NULL;
+    item->second = item->log->second = item->second ? tile_path(item->second, tile) : NULL;
+    bool ok = (!pattern || item->job.output) && (!p->command->tool->operand_count || item->second);
+    free(pattern);
+    return ok || cli_complain(p->command, "out of memory");
+}
+
+static bool add_tiles(const planner *p, const char *pattern)
+{
+    const char *output = p->command->common.output;
+    if (output && !p->to_folder && !strstr(output, NMT_UDIM_TOKEN))
+        return cli_complain(p->command,
+                            "%s: the input is a set of tiles; put " NMT_UDIM_TOKEN
+                            " in the output's name too",
+                            pattern);
+    size_t count_before = p->command->item_count;
+    bool ok = true;
+    for (int tile = NMT_FIRST_UDIM; ok && tile <= NMT_LAST_UDIM; tile++) {
+        char *path = tile_path(pattern, tile);
+        ok = path ? access(path, F_OK) != 0 || is_excluded(p, path) || add_tile(p, path, tile)
+                  : cli_complain(p->command, "out of memory");
+        free(path);
+    }
+    return ok &&
+           (p->command->item_count > count_before ||
+            cli_complain(p->command, "%s: no file has this name with a tile number from %d to %d",
+                         pattern, NMT_FIRST_UDIM, NMT_LAST_UDIM));
+}
+
 static bool add_operand(const planner *p, char *operand)
 {
     struct stat status;
+    if (operand && is_excluded(p, operand))
+        return true;
+    if (operand && !p->command->tool->takes_tile_sets && strstr(operand, NMT_UDIM_TOKEN))
+        return add_tiles(p, operand);
     if (operand && !p->command->tool->operand_count && is_folder(operand, &status))
         return add_folder(p, operand);
     if (p->to_folder && (!operand || strcmp(operand, "-") == 0))
@@ -231,5 +336,5 @@ bool cli_plan(cli_command *command)
     for (int i = 0; i < count; i++)
         if (!add_operand(&p, command->operands[i]))
             return false;
-    return cli_check_collisions(command);
+    return cli_find_contexts(command) && cli_check_collisions(command);
 }

@@ -1,6 +1,7 @@
 /* What is said about an item. It is held back until its turn, so that output keeps input order. */
 #include "command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,17 +54,37 @@ void cli_log_free(cli_log *log)
     free(log->printed);
     free(log->input);
     free(log->output);
+    free(log->second);
+}
+
+__attribute__((format(printf, 2, 0))) static void print(cli_log *log, const char *format,
+                                                        va_list args)
+{
+    if (!log->printer)
+        log->printer = open_memstream(&log->printed, &log->printed_size);
+    if (!log->printer || vfprintf(log->printer, format, args) < 0)
+        log->out_of_memory = true;
+}
+
+bool cli_is_quiet(const cli_item *item)
+{
+    return item->log->command->common.quiet;
 }
 
 void cli_print(cli_item *item, const char *format, ...)
 {
-    cli_log *log = item->log;
-    if (!log->printer)
-        log->printer = open_memstream(&log->printed, &log->printed_size);
     va_list args;
     va_start(args, format);
-    if (!log->printer || vfprintf(log->printer, format, args) < 0)
-        log->out_of_memory = true;
+    if (!cli_is_quiet(item))
+        print(item->log, format, args);
+    va_end(args);
+}
+
+void cli_print_error(cli_item *item, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print(item->log, format, args);
     va_end(args);
 }
 
@@ -94,7 +115,7 @@ json_t *cli_json_text(const char *text)
 
 static bool is_skipped(const cli_item *item)
 {
-    return item->from_folder && item->error.status == NMT_ERR_KIND;
+    return item->job.check_kind && item->error.status == NMT_ERR_KIND;
 }
 
 static json_t *texts_of(const cli_log *log, nmt_event kind)
@@ -125,6 +146,8 @@ static bool print_json(const cli_item *item)
     if (item->error.status)
         failed |= json_object_set_new(line, is_skipped(item) ? "reason" : "error",
                                       cli_json_text(cli_error_text(&item->error).text));
+    if (item->log->role)
+        failed |= json_object_set_new(line, "role", json_string(nmt_role_names[item->log->role]));
     if (item->report)
         failed |= json_object_update(line, item->report);
     failed |= json_object_set_new(line, "notes", texts_of(item->log, NMT_EVENT_NOTE));
@@ -157,11 +180,11 @@ static void print_messages(const cli_command *command, const cli_item *item)
         else if (event->kind == NMT_EVENT_WROTE && command->common.dry_run)
             say(command, item, "would write ", event->text);
     }
-    if (item->error.status && !(quiet && is_skipped(item)))
+    if (item->error.status && !((quiet || command->tool->hides_skipped) && is_skipped(item)))
         say(command, item, is_skipped(item) ? "skipped: " : "", cli_error_text(&item->error).text);
 }
 
-int cli_report(const cli_command *command, cli_item *item)
+int cli_report(cli_command *command, cli_item *item)
 {
     cli_log *log = item->log;
     const cli_common *common = &command->common;
@@ -170,11 +193,14 @@ int cli_report(const cli_command *command, cli_item *item)
         log->out_of_memory = true;
 
     bool stdout_is_taken = common->output && strcmp(common->output, "-") == 0;
+    errno = 0;
     if (common->json && item->operands)
         log->out_of_memory |= !print_json(item);
-    else if (log->printed && !common->json && !common->quiet)
+    else if (log->printed && !common->json)
         fwrite(log->printed, 1, log->printed_size, stdout_is_taken ? stderr : stdout);
     fflush(stdout);
+    /* As with "| head": the reader has seen all that it wants. */
+    command->reader_left |= ferror(stdout) && errno == EPIPE;
 
     if (log->out_of_memory)
         say(command, item, "", "out of memory while reporting");

@@ -5,7 +5,7 @@
 
 const cli_option cli_output_options[] = {
     {"to", .type = &cli_engine, .offset = FIELD(to), .value = "gl|dx|ENGINE",
-     .help = "the convention to write: gl is green up, dx is green down"},
+     .help = "the convention to write: gl is OpenGL (green up), dx is DirectX (green down)"},
     {"axes", .type = &cli_axes, .offset = FIELD(axes), .value = "MAP",
      .help = "reorder and negate the axes: x,z,-y gives (in.x, in.z, -in.y)"},
     {"to-encoding", .type = &cli_choice, .offset = FIELD(encoding), .choices = nmt_encoding_names,

@@ -32,7 +32,7 @@ int cli_main(const cli_tool *tool, void *options, int argc, char **argv)
 
     cli_command command = {.tool = tool, .options = options};
     int status = run(&command, argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !command.reader_left) {
         cli_complain(&command, "cannot write standard output");
         status = CLI_EXIT_ERROR;
     }
@@ -40,7 +40,10 @@ int cli_main(const cli_tool *tool, void *options, int argc, char **argv)
         json_decref(command.items[i].report);
         cli_log_free(command.items[i].log);
         free(command.items[i].log);
+        if (command.places)
+            free(command.places[i].path);
     }
     free(command.items);
+    free(command.places);
     return status;
 }

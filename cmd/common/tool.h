@@ -10,9 +10,10 @@
 
 /* The work on one input. */
 typedef struct cli_item {
-    nmt_job job;      /* ready to pass to the library */
-    char **operands;  /* all of the command's, then NULL; NULL in the item that `finish` gets */
-    bool from_folder; /* found by walking; NMT_ERR_KIND then means "skipped" */
+    /* Ready to pass to the library. With `check_kind`, NMT_ERR_KIND means "skipped". */
+    nmt_job job;
+    char **operands;    /* all of the command's, then NULL; NULL in the item that `finish` gets */
+    const char *second; /* the other file, for a tool that takes two */
     nmt_error error;
 
     json_t *report;    /* add fields for --json; "file", "status" and the like are added for you */
@@ -23,6 +24,18 @@ typedef struct cli_item {
 
 /* Adds to the item's standard output, which is shown in input order, unless --json is on. */
 void cli_print(cli_item *item, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+bool cli_is_quiet(const cli_item *item);
+
+/* As cli_print(), but even under --quiet. */
+void cli_print_error(cli_item *item, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Whether the pattern matches the path, or any run of its parts: "ui", "*.jpg" and "ui/icon_*" all
+ * match "art/ui/icon_1.jpg". */
+bool cli_matches(const char *pattern, const char *path);
+
+/* For nmt_convert_opts.is_converted: whether this batch has done a file in place, on its own. */
+bool cli_is_done(void *user, const char *path);
 
 /* Moves the fields of a new object into the item's report. NULL is taken as "out of memory". */
 nmt_status cli_add_fields(cli_item *item, json_t *fields);
@@ -50,8 +63,13 @@ typedef struct cli_tool {
     const char *default_extension; /* of an output that nobody named; NULL keeps the input's */
     bool no_input_allowed;         /* then the tool runs once, with a NULL input */
     bool judges_images;            /* what it does depends on each image's role */
+    bool skips_among_named;        /* several named inputs are treated as a folder's are */
+    bool takes_tile_sets;          /* the library expands <UDIM>; otherwise each tile is an item */
+    bool hides_skipped;            /* its own summary counts them */
     int operand_count; /* if not 0: exactly this many files make one item; the first is its input */
 
+    /* May be NULL. Whether the work depends on conventions, which a UDIM set then finds as one. */
+    bool (*finds_convention)(const void *options);
     /* Whether a file found in a folder is worth opening. NULL takes any image. */
     bool (*takes)(const char *path);
     /* Called for several items at once. Fills `item->error` on failure. */

@@ -23,7 +23,7 @@ static bool run_side_step(void *self, const nmti_band *in, nmti_band *out, void 
         return true;
     nmti_band part = *in;
     part.rows = out->rows = NMTI_MIN(rows, height - in->y);
-    bool ok = s->step.run(s->step.self, &part, out, scratch);
+    bool ok = !s->step.run || s->step.run(s->step.self, &part, out, scratch);
     out->rows = rows;
     return record_result(s->side, ok);
 }

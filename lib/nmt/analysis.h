@@ -34,8 +34,8 @@ typedef struct nmt_analysis {
     char evidence[512]; /* one line: why, or why not */
 } nmt_analysis;
 
-/* Analyses the image `job->input`. If the path holds <UDIM>, that is the first tile which is a
- * normal map, with the convention of the whole set. */
+/* Analyses the image `job->input`. If the path holds <UDIM>, that is its first tile, with the
+ * convention of the whole set. */
 nmt_status nmt_analyze(const nmt_job *job, const nmt_analysis_opts *opts, nmt_analysis *analysis,
                        nmt_error *err);
 
@@ -45,6 +45,14 @@ nmt_status nmt_analyze_view(const nmt_job *job, const nmt_view *view, const nmt_
 
 /* What the last role word in a file's name says, or NMT_ROLE_UNKNOWN. */
 nmt_role nmt_role_of_name(const char *path);
+
+/* In a path, this stands for each tile number of a UDIM set. */
+#define NMT_UDIM_TOKEN "<UDIM>"
+#define NMT_FIRST_UDIM 1001
+#define NMT_LAST_UDIM 1999
+
+/* Where the tile number begins in a name such as "hero.1002.png"; NULL if it has none. */
+const char *nmt_udim_number(const char *path);
 
 /* Calls `visit` for each texture file that the model `job->input` uses, once for each use. */
 typedef void nmt_texture_fn(void *user, const char *path, const nmt_context *use);

@@ -25,8 +25,8 @@ typedef struct nmt_mesh_opts {
     bool has_from_space; /* it was stated, even if it is tangent */
 } nmt_mesh_opts;
 
-/* The steps run in the order of the fields, with `output.axes` after `flip`, and `level` before
- * `matrix`. */
+/* The steps run in the order of the fields, with `level` after `fix` and `output.axes` after
+ * `flip`. */
 typedef struct nmt_convert_opts {
     const char *layer; /* the EXR channels to read */
     nmt_encoding from_encoding;

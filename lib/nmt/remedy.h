@@ -22,9 +22,10 @@ extern const char *const nmt_tool_names[];
     X(ALL, "all") X(ALLOW_LOSS, "allow-loss") X(ASSUME, "assume") X(AXES, "axes") \
     X(BASIS, "basis") X(BESIDE, "beside") X(BITS, "bits") X(CHANNEL, "channel") \
     X(CODEC, "codec") X(COMPARE, "compare") X(CREASE, "crease") X(DETAIL, "detail") \
-    X(DROP_ALPHA, "drop-alpha") X(EMBED, "embed") X(ENCODING, "encoding") X(EXT, "ext") \
+    X(DROP_ALPHA, "drop-alpha") X(EMBED, "embed") X(ENCODING, "encoding") X(EXPECT, "expect") \
+    X(EXT, "ext") \
     X(EYE, "eye") X(FALLOFF, "falloff") X(FIND_AXES, "find-axes") X(FIX, "fix") X(FLIP, "flip") \
-    X(FORCE, "force") \
+    X(FORCE, "force") X(LEVEL, "level") \
     X(FOV, "fov") X(FROM, "from") X(FROM_BASIS, "from-basis") \
     X(FROM_ENCODING, "from-encoding") X(FROM_SPACE, "from-space") X(GAIN, "gain") \
     X(GAMMA, "gamma") X(HEAT, "heat") X(HEIGHT, "height") X(HTML, "html") \
@@ -64,7 +65,7 @@ typedef struct nmt_setting {
     bool with_previous;  /* it goes with the setting before it, and is no alternative to that */
 } nmt_setting;
 
-#define NMT_MAX_SETTINGS 10
+#define NMT_MAX_SETTINGS 16
 
 /* All zero if no option helps. In an error or an event, its strings are constants. */
 typedef struct nmt_remedy {

@@ -24,9 +24,12 @@ typedef struct nmti_verdict {
     nmt_kind kind;
     nmt_encoding encoding; /* never AUTO */
     nmt_gamma gamma;
-    bool unusual;      /* its vectors do not gather round +Z */
     bool swapped_xy;   /* X and Y are exchanged. All that follows is with them put back. */
     bool data_in_blue; /* such as occlusion or height. The encoding is then rg. */
+
+    /* From pipeline/role.h, which makes the fields above agree with it, but for `grade`. */
+    nmt_role role;
+    bool has_other_role; /* by its name or a model's use */
 
     bool counted;       /* `census` is filled */
     nmti_census census; /* with the gamma undone */
@@ -37,8 +40,7 @@ typedef struct nmti_verdict {
     bool flat;          /* green says nothing, so either convention is right */
     bool mixed;         /* parts of it are plainly gl, and parts plainly dx */
     bool conflict;      /* the pixels contradict the tag or the name */
-    bool from_pixels;   /* the pixels decided, not the tag or the name */
-    bool reversed_red;  /* the mesh's seams show that red points left */
+    bool reversed_red;  /* a mesh or a height map shows that red points left */
     char evidence[512]; /* one line: why, or why not */
 } nmti_verdict;
 
@@ -47,9 +49,6 @@ void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verd
 
 /* The verdict on an image that is no normal map: for NMTI_MAYBE_NORMAL that nothing supports. */
 void nmti_judge_as_picture(const nmti_sample *sample, nmt_encoding stated, nmti_verdict *verdict);
-
-/* Weighs `pixels` against the tag and the name, and sets the fields that follow it. */
-void nmti_settle_convention(const nmti_picture *picture, nmti_verdict *verdict);
 
 /* Begins with the stored samples in the verdict's encoding, and with X and Y in the right order. */
 bool nmti_map_begin_as(nmti_map *map, nmti_picture *picture, const nmti_verdict *verdict);

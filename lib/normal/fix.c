@@ -3,10 +3,12 @@
 #include "image/format.h"
 #include "image/samples.h"
 #include "image/srgb.h"
+#include "normal/effect.h"
 #include "normal/fix_kernel.h"
 
 #include <inttypes.h>
 
+#define LEVEL_DEGREES 0.5    /* rounding leaves a levelled map this far from level */
 #define CONSTANT_RANGE 0.01f /* one step of 8 bits */
 
 static bool has_constant_z(const nmti_picture *picture, const nmti_census *census)
@@ -23,7 +25,7 @@ static nmti_z_fault z_fault(const nmti_picture *picture, const nmti_verdict *ver
 {
     switch (verdict->encoding) {
     case NMT_ENCODING_RG:
-        return NMTI_Z_MISSING;
+        return verdict->data_in_blue ? NMTI_Z_OTHER_DATA : NMTI_Z_MISSING;
     case NMT_ENCODING_AG:
     case NMT_ENCODING_RA:
         return NMTI_Z_PACKED;
@@ -38,10 +40,12 @@ nmti_faults nmti_faults_of(const nmti_picture *picture, const nmti_verdict *verd
                            nmt_space space)
 {
     const nmti_census *census = &verdict->census;
-    nmti_faults faults = {.gamma = verdict->gamma, .not_finite = census->not_finite};
+    nmti_faults faults = {.gamma = verdict->gamma,
+                          .swapped_xy = verdict->swapped_xy,
+                          .not_finite = census->not_finite};
     /* A GPU texture has two channels on purpose, and its shader rebuilds a Z that fits. */
     bool two_channels = nmti_encoding_rebuilds_z(verdict->encoding);
-    if (two_channels && picture->format && picture->format->texture)
+    if (two_channels && !verdict->data_in_blue && picture->format && picture->format->texture)
         return faults;
     if (space == NMT_SPACE_TANGENT) {
         faults.z = z_fault(picture, verdict);
@@ -61,12 +65,15 @@ static void note_repairs(nmti_task *task, const nmti_faults *faults)
 {
     static const char *const z_repairs[] = {
         [NMTI_Z_MISSING] = "rebuilt the missing Z from X and Y",
-        [NMTI_Z_PACKED] = "moved X from alpha to red, and rebuilt Z",
+        [NMTI_Z_PACKED] = "moved the direction in alpha back to its channel, and rebuilt Z",
         [NMTI_Z_UNSIGNED] = "repacked Z, which blue held as 0..1",
-        [NMTI_Z_CONSTANT] = "rebuilt Z from X and Y, as blue was constant"};
+        [NMTI_Z_CONSTANT] = "rebuilt Z from X and Y, as blue was constant",
+        [NMTI_Z_OTHER_DATA] = "replaced the other data in blue with Z"};
     if (faults->gamma)
         nmti_note(task, "undid the gamma baked into the samples (%s)",
                   nmt_gamma_names[faults->gamma]);
+    if (faults->swapped_xy)
+        nmti_note(task, "put red and green back in their places");
     if (faults->z)
         nmti_note(task, "%s", z_repairs[faults->z]);
     note_count(task, "replaced", faults->not_finite, "of NaN or infinity");
@@ -119,6 +126,10 @@ bool nmti_map_fix(nmti_map *map, nmti_picture *picture, const nmti_verdict *verd
 {
     nmti_faults faults = nmti_faults_of(picture, verdict, map->space);
     note_repairs(picture->task, &faults);
+    if (verdict->reversed_red) {
+        nmti_note(picture->task, "flipped red, which pointed left");
+        nmti_map_turn(map, (nmt_axes){{-1, 2, 3}});
+    }
     if (faults.gamma)
         map->edited = true;
     if (!nmti_stream_undo_gamma(&map->stream, faults.gamma))
@@ -129,4 +140,22 @@ bool nmti_map_fix(nmti_map *map, nmti_picture *picture, const nmti_verdict *verd
                        .rebuild_z = faults.z == NMTI_Z_CONSTANT,
                        .background = map->encoding == NMT_ENCODING_SIGNED ? 0 : -1};
     return add_repair(map, how);
+}
+
+bool nmti_map_level(nmti_map *map, const nmti_verdict *verdict)
+{
+    nmti_task *task = map->stream.task;
+    nmti_vec3 mean;
+    double degrees = nmti_mean_tilt(&verdict->census, &mean);
+    if (map->space != NMT_SPACE_TANGENT)
+        return nmti_refuse(task, NMT_ERR_KIND, NMTI_TRY(NMTI_REMOVE(LEVEL)),
+                           "only a tangent-space map can be levelled");
+    if (degrees < LEVEL_DEGREES)
+        return true;
+    nmti_note(task, "removed a tilt of %.0f degrees", degrees);
+    /* The shortest turn that takes the mean to +Z. */
+    float k = 1 / (1 + mean.z), x = mean.x, y = mean.y;
+    const float rows[9] = {1 - k * x * x, -k * x * y, -x, -k * x * y, 1 - k * y * y, -y, x, y,
+                           mean.z};
+    return nmti_map_transform(map, nmti_mat3_from_rows(rows));
 }

@@ -136,8 +136,8 @@ nmti_picture *nmti_model_picture(nmti_model *model, size_t image)
     const char *path;
     if (!nmti_model_image(model, image, &file, &path))
         return NULL;
-    return nmti_picture_from_input(model->task, file,
-                                   *path ? path : nmti_model_image_name(model, image), NULL);
+    return nmti_picture_open_as_stored(model->task, file,
+                                       *path ? path : nmti_model_image_name(model, image));
 }
 
 bool nmti_map_write_for_model(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file)

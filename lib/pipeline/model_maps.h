@@ -37,7 +37,8 @@ bool nmti_model_find_maps(nmti_model *model, nmti_model *geometry, nmti_model_ma
 /* The convention that renders correctly on them; unknown if they are unclear. */
 nmt_convention nmti_convention_for(nmti_bitangents bitangents);
 
-/* An embedded image has its name for a path. */
+/* Its texels are as stored, since UVs ignore an EXIF orientation. An embedded image has its name
+ * for a path. */
 nmti_picture *nmti_model_picture(nmti_model *model, size_t image);
 
 /* Runs a map from such a picture into a file for nmti_model_replace_image(). WebP stays WebP, as

@@ -12,7 +12,7 @@ bool nmti_is_model(nmti_bytes file, const char *path)
 static bool examine(nmti_picture *picture, nmt_encoding *encoding)
 {
     nmti_verdict verdict;
-    if (!nmti_analyze(picture, (nmti_analysis_opts){.accepts_plane = true}, &verdict))
+    if (!nmti_analyze(picture, (nmti_analysis_opts){.hints = NMTI_HINTS_OF_NORMAL_MAP}, &verdict))
         return false;
     *encoding = verdict.kind == NMT_KIND_TANGENT ? verdict.encoding : NMT_ENCODING_AUTO;
     return true;

@@ -12,18 +12,21 @@ typedef enum nmti_unstated {
 } nmti_unstated;
 
 typedef struct nmti_read_opts {
-    nmt_space space;
-    nmt_encoding encoding;
-    bool space_matters; /* the job treats a map that turns out to be in object space differently */
-    bool fix;
-    nmt_convention from; /* as stated */
-    nmti_unstated unstated;
-    nmt_convention assume;  /* used where no convention is found */
-    nmt_convention if_flat; /* what a flat map is taken for; unknown selects gl */
-    const char *subject;    /* in notes, for a map other than the input: "the detail map" */
-    nmti_surfaces faces;    /* may be empty; their seams help to find the convention */
-    int udim;
+    nmti_analysis_opts analysis; /* its encoding, hints and further evidence */
     const nmti_verdict *verdict; /* NULL, unless the caller has made a full analysis */
+    const char *subject;         /* in notes, for a map other than the input: "the detail map" */
+    nmt_space space;
+
+    /* What the job does with the map. */
+    bool copies_samples; /* and treats nothing as vectors, so any image will do */
+    bool space_matters;  /* it treats a map that turns out to be in object space differently */
+    bool replaces_blue;  /* so other data there would be lost */
+    bool allow_loss;
+    bool fix, level;
+
+    nmt_convention from, to; /* as stated */
+    nmti_unstated unstated;
+    nmt_convention assume; /* used where no convention is found */
 } nmti_read_opts;
 
 /* Begins `map`, and notes each decision. If a convention is stated or found, `*from` is set to it

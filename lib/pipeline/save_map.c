@@ -37,7 +37,21 @@ static const char *path_for_png(nmti_task *task, const nmti_picture *origin, con
         return NULL;
     }
     bool named_as_image = nmti_format_of_extension(nmti_path_extension(path));
-    return named_as_image ? nmti_path_with_extension(task, path, "png") : path;
+    const char *renamed = named_as_image ? nmti_path_with_extension(task, path, "png") : path;
+    const char *beside = nmti_path_with_extension(task, origin->path, "png");
+    if (!renamed || !beside)
+        return NULL;
+    /* Nobody named that file, and beside the input it is more likely a source than an old output.
+     */
+    nmti_file_info target = nmti_inspect(task, renamed, true),
+                   neighbour = nmti_inspect(task, beside, true);
+    if (!named_as_image || !target.type || !neighbour.type || target.device != neighbour.device ||
+        target.number != neighbour.number)
+        return renamed;
+    nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to name the file")),
+                "a changed %s becomes a PNG, which would replace %s beside it",
+                origin->format->name, renamed);
+    return NULL;
 }
 
 static bool warn_of_false_name(nmti_task *task, const char *path, nmt_convention actual)
@@ -47,7 +61,7 @@ static bool warn_of_false_name(nmti_task *task, const char *path, nmt_convention
         nmti_warn_with(task,
                        NMTI_TRY(NMTI_CHANGE(OUTPUT), NMTI_ADD(TO, nmt_convention_names[claimed])),
                        "the name %s says %s, but the map is now %s", nmti_path_name(path),
-                       nmt_convention_names[claimed], nmt_convention_names[actual]);
+                       nmti_convention_word(claimed), nmti_convention_word(actual));
     return true;
 }
 

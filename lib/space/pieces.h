@@ -6,8 +6,6 @@
 #include "mesh/surface.h"
 #include "space/raster.h"
 
-#define NMTI_FIRST_UDIM 1001
-
 typedef struct nmti_tile {
     int32_t u, v;
 } nmti_tile;
@@ -32,7 +30,7 @@ typedef struct nmti_pieces {
 
 static inline nmti_tile nmti_tile_of_udim(int udim)
 {
-    return (nmti_tile){(udim - NMTI_FIRST_UDIM) % 10, (udim - NMTI_FIRST_UDIM) / 10};
+    return (nmti_tile){(udim - NMT_FIRST_UDIM) % 10, (udim - NMT_FIRST_UDIM) / 10};
 }
 
 /* True if a triangle with area reaches well into the tile. */

@@ -242,7 +242,7 @@ static void weigh(const prober *p, nmti_verdict *verdict, bool *reversed_red)
     if (evidence->convention && evidence->convention != (hand.winner ? NMT_DX : NMT_GL)) {
         verdict->mixed = true;
         *evidence = (nmti_evidence){
-            .text = "its own slopes and the mesh's seams give opposite conventions"};
+            .text = "its pixels and the mesh's seams disagree about which way green points"};
         return;
     }
     const int *pair = agree_or_not[hand.winner];
@@ -251,9 +251,7 @@ static void weigh(const prober *p, nmti_verdict *verdict, bool *reversed_red)
     bool down = pair[*reversed_red] & GREEN_REVERSED;
     evidence->convention = down ? NMT_DX : NMT_GL;
     evidence->confidence = fmax(evidence->confidence, 0.99 * hand.votes / (hand.votes + 1));
-    snprintf(evidence->text, sizeof evidence->text,
-             "it is continuous across the mesh's UV seams with green %s%s (%u of %u places)",
-             down ? "down" : "up", *reversed_red ? " and red left" : "", hand.votes, hand.voters);
+    snprintf(evidence->text, sizeof evidence->text, "found from the mesh's UV seams");
 }
 
 bool nmti_weigh_seams(nmti_picture *picture, nmti_surfaces surfaces, int udim,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from faults import check
 from images import angles, bumps, decode, encode, read_png, read_vectors, write_png
 from rendering import Camera, floats
 from textures import level_vectors, parse
@@ -75,9 +76,9 @@ def assert_matches(result, expected, covered, degrees):
 
 
 def assert_accepted(path):
-    (report,) = reports("normalmap-check", path)
+    (report,) = check(path)
     assert report["kind"] == "tangent"
-    convert(path, "--to", "dx", "--assume", "gl", "-o", "again.png")
+    convert(path, "--fix", "--to", "dx", "--assume", "gl", "-o", "again.png")
 
 
 @pytest.mark.parametrize("edit", EDITS)

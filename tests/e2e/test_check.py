@@ -70,12 +70,15 @@ def test_mixed_conventions_are_reported_and_not_answered():
     refused("normalmap-convert", "rock_gl.png", "--to", "dx", "-o", "o.png", saying="some areas")
 
 
-def test_pixels_come_before_the_tag_and_the_tag_before_the_name():
+def test_pixels_come_before_the_name_and_the_name_before_an_old_tag():
     ribs = encode(unit(TRUTH[:1].repeat(128, 0) * [0, 1, 1]))
     tag = {"before": [(b"tEXt", b"NormalMapConvention\0dx")]}
     assert one(ribs)["convention"] == "unknown"
     assert one(ribs, name="a_nor_gl.png")["convention"] == "gl"
-    assert one(ribs, name="a_nor_gl.png", **tag)["convention"] == "dx"
+    assert one(ribs, **tag)["convention"] == "dx"
+    assert one(ribs, name="a_nor_gl.png", **tag)["convention"] == "gl"
+    convert("a_nor_gl.png", "--from", "gl", "--to", "dx", "--force", "--in-place")
+    assert check("a_nor_gl.png")[0]["convention"] == "dx"
     assert one(green_reversed(GOOD), name="a_nor_gl.png", **tag)["convention"] == "dx"
     for report in one(GOOD, **tag), one(GOOD, name="a_NormalDX.png"):
         assert (report["convention"], codes(report)) == ("unknown", ["false-label"])

@@ -88,7 +88,7 @@ def test_seams_decide_and_reverse_with_green(mesh):
         report = check(path, "--mesh", CUBE / mesh)
         assert report["convention"] == convention and "seams" in report["evidence"]
     notes = convert("down.png", "--mesh", CUBE / mesh, "--from", "auto", "-o", "out.png").stderr
-    assert "is dx" in notes and "seams" in notes
+    assert "is DirectX" in notes and "seams" in notes
 
 
 def test_reversed_bitangents_do_not_change_what_the_image_is():

@@ -40,8 +40,8 @@ def flipped(samples, *channels):
 @pytest.mark.parametrize("channels", [3, 4])
 def test_a_flip_is_exact_and_keeps_depth_and_alpha(channels, bits):
     samples = noise(channels, bits)
-    assert np.array_equal(converted(samples, "--flip", "y"), flipped(samples, 1))
-    assert np.array_equal(converted(samples, "--flip", "zX"), flipped(samples, 0, 2))
+    assert np.array_equal(converted(samples, "--flip", "y", "--force"), flipped(samples, 1))
+    assert np.array_equal(converted(samples, "--flip", "zX", "--force"), flipped(samples, 0, 2))
     subprocess.run(["pngcheck", "-q", "out.png"], check=True)
 
 
@@ -51,7 +51,7 @@ def test_all_48_axis_maps():
         for signs in itertools.product(["", "-"], repeat=3):
             axes = ",".join(sign + "xyz"[axis] for sign, axis in zip(signs, order))
             expected = flipped(samples[..., [*order, 3]], *(i for i in range(3) if signs[i]))
-            assert np.array_equal(converted(samples, "--axes", axes), expected), axes
+            assert np.array_equal(converted(samples, "--axes", axes, "--force"), expected), axes
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_without_to_the_convention_stays():
 
 def test_the_convention_is_found_and_said():
     write_png("in.png", flipped(encode(bumps()), 1))
-    assert "is dx" in convert("in.png", "-o", "out.png", "--to", "unity").stderr
+    assert "is DirectX" in convert("in.png", "-o", "out.png", "--to", "unity").stderr
     assert np.array_equal(read_png("out.png"), encode(bumps()))
 
 
@@ -123,7 +123,7 @@ def test_a_tag_that_is_called_wrong_is_not_copied():
 @pytest.mark.parametrize("options", ["--flip y", "--from gl --to dx"])
 def test_a_name_made_false_is_reported(options):
     write_png("rock_NormalGL.png", encode(bumps()))
-    assert "says gl" in convert("rock_NormalGL.png", "-o", "out/", *options.split()).stderr
+    assert "says OpenGL" in convert("rock_NormalGL.png", "-o", "out/", *options.split()).stderr
     assert "says" not in convert("rock_NormalGL.png", "-o", "rock_dx.png", *options.split()).stderr
 
 

@@ -134,7 +134,7 @@ def test_seams_settle_green_and_red():
 
 
 @pytest.mark.parametrize("options, saying", [
-    ("--to unreal", "glTF's normal textures are gl"), ("--rotate 90", "not a model; leave out --rotate"),
+    ("--to unreal", "are always OpenGL"), ("--rotate 90", "not a model; leave out --rotate"),
     ("--to-encoding rg", "--to-encoding"), ("--mesh in.glb", "--mesh"), ("--ext png", ".glb or .gltf")])
 def test_options_that_suit_no_model_are_refused(options, saying):
     refused("normalmap-convert", square(DX).save("in.glb"), "-o", "out.glb", *options.split(),
@@ -153,8 +153,8 @@ def test_other_formats_are_sent_to_bake_tangents(name):
             saying="bake-tangents")
 
 
-def test_a_model_in_a_folder_is_skipped():
+def test_a_model_in_a_folder_is_converted():
     square("n.png").save("in/m.gltf")
     Path("in/n.png").write_bytes(saved(DX))
     convert("in", "-o", "out/", *MEND)
-    assert [path.name for path in Path("out").iterdir()] == ["n.png"]
+    assert [report["convention"] for report in reports("normalmap-check", "out/m.gltf", "out/n.png")] == ["gl", "gl"]

@@ -81,7 +81,7 @@ def test_a_part_is_chosen_by_name():
 
 def test_other_layers_are_not_lost_in_place():
     saved("in.exr", exr({**layer("N", A), **planes(B, "RGB")}))
-    refused("normalmap-convert", "in.exr", "--flip", "y", "--in-place", saying="other channels")
+    refused("normalmap-convert", "in.exr", "--flip", "y", "--in-place", "--force", saying="other channels")
 
 
 def test_windows():

@@ -93,8 +93,8 @@ def test_the_bytes_depend_on_neither_threads_nor_cpu_nor_locale(job, inputs):
 @pytest.mark.parametrize(
     "command",
     ["normalmap-convert in/map.png -o - --flip y", "height-to-normal in/height.png -o -",
-     "bake-tangents in/mesh.obj -o -", "png-gamma-fix in/source.png -o -", "normalmap-check in/maps",
-     "normalmap-diff in/map.png in/map.jpg --json", "normalmap-preview in/map.png --size 8x8 -o -"],
+     "bake-tangents in/mesh.obj -o -", "png-gamma-fix in/source.png -o -",
+     "normalmap-preview in/map.png --size 8x8 -o -"],
 )
 def test_a_closed_pipe_is_an_error(command):
     tool, *arguments = command.split()

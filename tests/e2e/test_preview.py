@@ -54,7 +54,7 @@ def test_a_bump_is_lit_from_above_left_in_either_convention():
 def test_an_undecided_map_is_shown_as_gl_and_says_so():
     noise = unit(np.random.default_rng(1).normal([0, 0, 1], 0.2, (32, 32, 3)))
     (report,) = reports("normalmap-preview", write_png("n.png", encode(noise)), "-o", "a.png", *SMALL)
-    assert report["from"] == "gl" and "assumed to be gl" in report["notes"][0]
+    assert report["from"] == "gl" and "assumed to be OpenGL" in report["notes"][0]
     assert np.array_equal(read_png("a.png"), picture("n.png", "--from", "gl", *SMALL))
 
 

@@ -31,13 +31,15 @@ static nmt_report *check_input(nmti_task *task, const nmt_check_opts *opts)
         return NULL;
     if (nmti_is_model(file.bytes, task->job.input))
         return nmti_check_model(task, file, opts);
-    nmti_check check;
     nmti_picture *picture = nmti_picture_from_input(task, file, task->job.input, opts->layer);
-    nmti_surfaces faces;
-    bool ok =
-        picture && choose_faces(picture, &opts->mesh, &faces) &&
-        nmti_check_image(&check, picture, opts, faces, nmti_udim_in_name(picture->path, faces)) &&
-        (!opts->length_map || nmti_check_write_length_map(&check, opts->length_map));
+    nmti_check check = {.opts = opts,
+                        .picture = picture,
+                        .evidence.hints = nmti_hints_of_input(task, opts->encoding || opts->layer)};
+    if (!picture || !choose_faces(picture, &opts->mesh, &check.evidence.faces))
+        return NULL;
+    check.evidence.udim = nmti_udim_in_name(picture->path, check.evidence.faces);
+    bool ok = nmti_check_image(&check) && nmti_report_finish(task, check.report, opts->ignored) &&
+              (!opts->length_map || nmti_check_write_length_map(&check, opts->length_map));
     return ok ? nmti_report_detach(task, check.report) : NULL;
 }
 

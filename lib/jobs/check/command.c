@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 #define PLAIN_IN_SHELL "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./,:@%"
 
 nmt_remedy *nmti_command(nmti_task *task, const nmt_remedy *start, const char *input)
@@ -14,14 +16,26 @@ nmt_remedy *nmti_command(nmti_task *task, const nmt_remedy *start, const char *i
     return nmti_command_merge(command, start);
 }
 
+static bool says_where(nmt_option option)
+{
+    return option == NMT_OPTION_OUTPUT || option == NMT_OPTION_IN_PLACE;
+}
+
+/* Where the output goes stays last. */
 nmt_remedy *nmti_command_set(nmt_remedy *command, nmt_option option, const char *value)
 {
-    for (int i = 0; command && i < NMT_MAX_SETTINGS; i++) {
-        if (!command->settings[i].option || command->settings[i].option == option) {
-            command->settings[i] = (nmt_setting){NMT_ACTION_ADD, option, value, NULL, i > 0};
-            break;
-        }
+    if (!command)
+        return NULL;
+    nmt_setting *settings = command->settings;
+    int at = 0;
+    while (at < NMT_MAX_SETTINGS - 1 && settings[at].option && settings[at].option != option)
+        at++;
+    for (bool is_new = !settings[at].option;
+         is_new && at > 0 && !says_where(option) && says_where(settings[at - 1].option); at--) {
+        settings[at] = settings[at - 1];
+        settings[at].with_previous = true;
     }
+    settings[at] = (nmt_setting){NMT_ACTION_ADD, option, value, NULL, at > 0};
     return command;
 }
 
@@ -29,6 +43,20 @@ nmt_remedy *nmti_command_merge(nmt_remedy *command, const nmt_remedy *more)
 {
     for (int i = 0; i < NMT_MAX_SETTINGS && more->settings[i].option; i++)
         nmti_command_set(command, more->settings[i].option, more->settings[i].value);
+    return command;
+}
+
+nmt_remedy *nmti_command_for_model(nmti_task *task, const nmt_remedy *start,
+                                   const nmt_remedy *settings)
+{
+    nmt_remedy *command = nmti_command(task, start, start->input);
+    if (command && start->then)
+        return (command->then = nmti_command_for_model(task, start->then, settings)) ? command
+                                                                                     : NULL;
+    for (const nmt_setting *s = settings->settings; s->option; s++)
+        if (s->option == NMT_OPTION_TO || s->option == NMT_OPTION_FIX ||
+            s->option == NMT_OPTION_ALLOW_LOSS)
+            nmti_command_set(command, s->option, s->option == NMT_OPTION_TO ? "gltf" : NULL);
     return command;
 }
 
@@ -57,7 +85,7 @@ static const char *with_word(nmti_task *task, const char *text, const char *word
     return quoted ? nmti_format(task, "%s %s", text, quoted) : NULL;
 }
 
-const char *nmti_command_text(nmti_task *task, const nmt_remedy *command)
+static const char *text_of_one(nmti_task *task, const nmt_remedy *command)
 {
     const char *text = with_word(task, nmt_tool_names[command->tool], command->input, true);
     for (int i = 0; text && i < NMT_MAX_SETTINGS && command->settings[i].option; i++) {
@@ -66,12 +94,27 @@ const char *nmti_command_text(nmti_task *task, const nmt_remedy *command)
         text = nmti_format(task, "%s -%s%s", text, is_output ? "o" : "-",
                            is_output ? "" : nmt_option_names[s.option]);
         if (s.value)
-            text = with_word(task, text, s.value, is_output || s.option == NMT_OPTION_ROOT);
+            text = with_word(task, text, s.value,
+                             is_output || s.option == NMT_OPTION_ROOT ||
+                                 s.option == NMT_OPTION_MESH || s.option == NMT_OPTION_HEIGHT);
     }
-    if (!text || !command->then)
-        return text;
-    const char *next = nmti_command_text(task, command->then);
-    return next ? nmti_format(task, "%s && %s", text, next) : NULL;
+    return text;
+}
+
+const char *nmti_command_text(nmti_task *task, const nmt_remedy *command)
+{
+    static const char joiner[] = " && ";
+    char *all = NULL;
+    size_t used = 0, capacity = 0;
+    for (; command; command = command->then) {
+        const char *one = text_of_one(task, command);
+        if (!one ||
+            !(all = nmti_reserve(task, all, &capacity, used + strlen(one) + sizeof joiner, 1)))
+            return NULL;
+        used +=
+            (size_t)snprintf(all + used, capacity - used, "%s%s", one, command->then ? joiner : "");
+    }
+    return all;
 }
 
 const char *nmti_free_name(nmti_task *task, const char *path, const char *extension)

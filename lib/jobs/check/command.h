@@ -13,6 +13,11 @@ nmt_remedy *nmti_command_set(nmt_remedy *command, nmt_option option, const char 
 /* The same for each setting of `more`. */
 nmt_remedy *nmti_command_merge(nmt_remedy *command, const nmt_remedy *more);
 
+/* `start` is a chain that ends with the conversion of a model. Adds what a finding about one of its
+ * textures needs: the model says which way green must point, and its faces are the evidence. */
+nmt_remedy *nmti_command_for_model(nmti_task *task, const nmt_remedy *start,
+                                   const nmt_remedy *settings);
+
 /* For a POSIX shell. */
 const char *nmti_command_text(nmti_task *task, const nmt_remedy *command);
 const char *nmti_shell_word(nmti_task *task, const char *word);

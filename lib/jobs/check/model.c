@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OVERLAP_SIDE 512 /* texels */
+#define OVERLAP_SIDE 512  /* texels */
+#define MOST_INVALID 0.01 /* share of a primitive's tangents; exporters leave a few at slivers */
 
 static bool add(nmti_model_check *c, nmt_finding finding)
 {
@@ -33,8 +34,7 @@ static nmt_remedy *command_on_model(const nmti_model_check *c, const nmt_remedy 
 static bool make_commands(nmti_model_check *c)
 {
     const char *path = c->model->path;
-    const nmt_remedy *fix =
-        NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX), NMTI_ADD(TO, "gltf"), NMTI_ADD(IN_PLACE));
+    const nmt_remedy *fix = NMTI_USE_WITH(CONVERT, NMTI_ADD(IN_PLACE));
     c->compare = command_on_model(
         c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(COMPARE), NMTI_ADD(OUTPUT, "gl-or-dx.png")));
     if (!c->model->imported && strcmp(path, "-") != 0) {
@@ -62,50 +62,57 @@ static void count(tally *t, size_t more, const nmti_tangent_health *primitive)
     t->count += more;
 }
 
-static bool add_tally(nmti_model_check *c, tally t, const char *things, nmt_finding finding)
+static bool has_normal_map(const nmti_model_check *c, int material)
+{
+    nmti_texture_use texture;
+    return nmti_material_texture(c->model, material, "normalTexture", &texture);
+}
+
+static bool add_tally(nmti_model_check *c, tally t, nmt_finding finding)
 {
     if (t.count == 0)
         return true;
-    finding.message = nmti_format(c->task, "%zu %s%s, first in %s, %s %s", t.count, things,
+    finding.message = nmti_format(c->task, "%zu part%s of the model, first in %s, %s %s", t.count,
                                   plural(t.count), nmti_mesh_label(c->model, t.first_mesh),
                                   t.count == 1 ? "has" : "have", finding.message);
     return add(c, finding);
 }
 
-/* Where some primitives have a normal texture, the others need no tangents. */
+/* Faces without a normal map need neither tangents nor UVs. */
 static bool check_tangents(nmti_model_check *c)
 {
     tally missing = {0}, invalid = {0}, without_uvs = {0};
+    bool many_invalid = false;
     for (size_t i = 0; i < c->maps.primitive_count; i++) {
         const nmti_tangent_health *p = &c->maps.primitives[i];
-        nmti_texture_use texture;
-        bool mapped = nmti_material_texture(c->model, p->material, "normalTexture", &texture);
-        count(&missing, p->has_uvs && p->missing && (mapped || c->maps.count == 0), p);
+        if (!has_normal_map(c, p->material))
+            continue;
+        count(&missing, p->has_uvs && p->missing, p);
         count(&invalid, p->invalid > 0, p);
-        count(&without_uvs, mapped && !p->has_uvs, p);
+        count(&without_uvs, !p->has_uvs, p);
+        many_invalid |= (double)p->invalid > MOST_INVALID * (double)p->vertex_count;
     }
-    return add_tally(c, invalid, "primitive",
-                     (nmt_finding){"invalid-tangents", NMT_SEVERITY_ERROR,
-                                   "tangents that are zero, not unit, unsigned or along the normal",
-                                   .remedy = c->bake}) &&
-           add_tally(c, missing, "primitive",
-                     (nmt_finding){"missing-tangents", NMT_SEVERITY_WARNING,
-                                   "no tangents, so each engine makes its own",
-                                   .remedy = c->bake}) &&
-           add_tally(c, without_uvs, "primitive",
-                     (nmt_finding){"missing-uvs", NMT_SEVERITY_ERROR,
-                                   "a normal texture but not its UV set; unwrap it in a modeller",
-                                   .remedy = command_on_model(
-                                       c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(OUTPUT, "look.png")))});
+    return add_tally(c, invalid,
+                     (nmt_finding){"invalid-tangents",
+                                   many_invalid ? NMT_SEVERITY_ERROR : NMT_SEVERITY_NOTE,
+                                   "broken tangents, which make dark or bright spots",
+                                   .remedy = c->bake, .fixable = true}) &&
+           add_tally(c, missing,
+                     (nmt_finding){"missing-tangents", NMT_SEVERITY_NOTE,
+                                   "no tangents, so each engine makes its own", .remedy = c->bake,
+                                   .fixable = true}) &&
+           add_tally(
+               c, without_uvs,
+               (nmt_finding){"missing-uvs", NMT_SEVERITY_ERROR,
+                             "a normal texture but no UVs for it; unwrap it in a modelling program",
+                             .remedy = command_on_model(
+                                 c, NMTI_USE_WITH(PREVIEW, NMTI_ADD(OUTPUT, "look.png")))});
 }
 
-/* Faces share a map if they share a material, or have none and share a mesh. */
-static int compare_groups(const void *first, const void *second)
+/* Faces share a map if they share a material. */
+static int compare_groups(const nmti_surface *a, const nmti_surface *b)
 {
-    const nmti_surface *a = first, *b = second;
-    if (a->material != b->material)
-        return a->material < b->material ? -1 : 1;
-    return a->material >= 0 ? 0 : (a->mesh > b->mesh) - (a->mesh < b->mesh);
+    return (a->material > b->material) - (a->material < b->material);
 }
 
 static int compare_surfaces(const void *first, const void *second)
@@ -138,7 +145,7 @@ static bool add_overlap(nmti_model_check *c, const nmti_surface *worst, double s
     return where &&
            add(c,
                (nmt_finding){
-                   "overlapping-uvs", NMT_SEVERITY_WARNING,
+                   "overlapping-uvs", NMT_SEVERITY_NOTE,
                    nmti_format(c->task,
                                "faces share %.0f%% of the texels of %s; that suits mirrored and "
                                "tiled parts, but a bake or an object-space map needs them "
@@ -160,6 +167,8 @@ static bool check_overlap(nmti_model_check *c)
     for (size_t first = 0, end = 0; first < total; first = end) {
         while (end < total && compare_groups(&sorted[first], &sorted[end]) == 0)
             end++;
+        if (!has_normal_map(c, sorted[first].material))
+            continue;
         if (!measure_overlap(c->task, sorted + first, end - first, &share))
             return false;
         if (share > most) {
@@ -191,7 +200,7 @@ static bool sum_up(nmti_model_check *c)
     const char *of_those =
         reversed ? nmti_format(c->task, " (%zu with reversed bitangents)", reversed) : "";
     r->evidence = of_those ? nmti_format(c->task,
-                                         "%zu primitive%s, %zu with stored tangents%s; %zu normal "
+                                         "%zu part%s, %zu with stored tangents%s; %zu normal "
                                          "texture%s",
                                          all, plural(all), stored, of_those, c->maps.count,
                                          plural(c->maps.count))
@@ -237,5 +246,7 @@ nmt_report *nmti_check_model(nmti_task *task, nmti_input file, const nmt_check_o
     for (size_t i = 0; i < c.maps.count; i++)
         if (!nmti_check_model_map(&c, &c.maps.items[i]))
             return NULL;
-    return sum_up(&c) ? nmti_report_detach(task, c.report) : NULL;
+    return sum_up(&c) && nmti_report_finish(task, c.report, opts->ignored)
+               ? nmti_report_detach(task, c.report)
+               : NULL;
 }

@@ -13,7 +13,7 @@ typedef struct nmti_model_check {
     nmt_report *report;
 
     const nmt_remedy *bake;    /* makes or repairs the tangents */
-    const nmt_remedy *fix;     /* repairs the textures and their green */
+    const nmt_remedy *fix;     /* converts it in place; each finding adds its options */
     const nmt_remedy *compare; /* shows what only an eye can settle */
 } nmti_model_check;
 

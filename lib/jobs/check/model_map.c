@@ -13,9 +13,6 @@ typedef struct texture_check {
     const nmti_model_map *map;
     const char *name;
     bool has_file;
-    /* It belongs to a format that names no convention, and is fixed as any image is. */
-    bool on_its_own;
-    nmti_check image;
 } texture_check;
 
 static bool add_to_model(const texture_check *t, nmt_finding finding)
@@ -55,105 +52,59 @@ static bool add_unread(const texture_check *t, bool missing)
                       .remedy = nmti_command(task, NMTI_USE(CHECK), t->model->model->path)});
 }
 
-static bool is(const nmt_finding *finding, const char *code)
-{
-    return strcmp(finding->code, code) == 0;
-}
-
-/* Gives the image's findings the model's commands. A bake may be tilted, and glTF's loaders must
- * ignore colour chunks. */
-static bool adapt_findings(const texture_check *t)
-{
-    nmt_report *report = t->image.report;
-    nmt_report own = *report;
-    report->findings = NULL, report->finding_count = 0;
-    for (size_t i = 0; i < own.finding_count; i++) {
-        nmt_finding f = own.findings[i];
-        if (is(&f, "tilted-mean") ||
-            (is(&f, "reversed-red") && t->map->bitangents == NMTI_BITANGENTS_UNCLEAR) ||
-            (is(&f, "colour-chunks") && !t->has_file))
-            continue;
-        if (is(&f, "mixed-conventions") || is(&f, "false-label"))
-            f.remedy = t->model->compare;
-        else if (!is(&f, "colour-chunks"))
-            f.remedy = t->model->fix;
-        f.fix = NULL;
-        if (!nmti_report_add_finding(t->model->task, report, f))
-            return false;
-    }
-    return true;
-}
-
-static bool add_to_image(const texture_check *t, nmt_finding finding)
-{
-    return nmti_report_add_finding(t->model->task, t->image.report, finding);
-}
-
-static bool check_pair(const texture_check *t)
+static bool check_picture(texture_check *t, nmti_picture *picture, nmt_report **detached)
 {
     const nmti_model_check *m = t->model;
-    nmt_report *report = t->image.report;
-    nmt_convention found = report->convention, needed = nmti_convention_for(t->map->bitangents);
-    if (report->kind != NMT_KIND_TANGENT)
-        return add_to_image(
-            t, (nmt_finding){"wrong-kind", NMT_SEVERITY_ERROR,
-                             "it is the normal texture, but no tangent-space normal map; put one "
-                             "in its place",
-                             .remedy = m->compare});
-    if (!needed && !report->flat)
-        return add_to_image(t, (nmt_finding){"unclear-bitangents", NMT_SEVERITY_WARNING,
-                                             "its stored bitangents point both ways, or its "
-                                             "transform mirrors it, so judge its green by eye",
-                                             .remedy = m->compare});
-    if (found == NMT_DX && needed == NMT_DX)
-        report->evidence =
-            nmti_format(m->task, "%s; that suits its reversed bitangents", report->evidence);
-    if (!found || !needed || found == needed || t->on_its_own)
-        return report->evidence;
-    return add_to_image(
-        t, found == NMT_DX
-               ? (nmt_finding){"wrong-convention", NMT_SEVERITY_ERROR,
-                               "it is dx, but the model's bitangents need gl", .remedy = m->fix}
-               : (nmt_finding){"reversed-bitangents", NMT_SEVERITY_ERROR,
-                               "it is gl, but the stored bitangents are reversed, and need dx",
-                               .remedy = m->fix});
-}
-
-static bool check_picture(texture_check *t, nmti_picture *picture, const nmt_check_opts *opts)
-{
-    nmti_check *image = &t->image;
-    nmti_surfaces faces = {t->map->surfaces, t->map->surface_count};
-    if (!nmti_check_image(image, picture, opts, faces, 0))
+    nmt_check_opts opts = *m->opts;
+    nmti_check image = {.opts = &opts,
+                        .picture = picture,
+                        .evidence = {.hints = NMTI_HINTS_OF_NORMAL_MAP,
+                                     .faces = {t->map->surfaces, t->map->surface_count}}};
+    /* Other formats name no convention, so their texture files are fixed as any image is. */
+    if (m->model->imported && t->has_file && t->map->bitangents == NMTI_BITANGENTS_UP) {
+        opts.mesh.path = m->model->path;
+        opts.mesh.material = t->map->surface_count && *t->map->surfaces->material_name
+                                 ? t->map->surfaces->material_name
+                                 : NULL;
+    } else {
+        opts.expect = NULL;
+        image.model_fix = m->fix;
+        image.model_preview = m->compare;
+        image.evidence.hints.context.in_gltf = true;
+        image.evidence.hints.context.needed = nmti_convention_for(t->map->bitangents);
+    }
+    if (!nmti_check_image(&image))
         return false;
-    if (picture->held.pixels)
-        nmti_image_release(picture->task, &picture->held);
-    if (!t->on_its_own && !adapt_findings(t))
-        return false;
-    image->report->file = t->name;
-    return (t->on_its_own && image->report->kind != NMT_KIND_TANGENT && opts->expect) ||
-           check_pair(t);
+    nmt_report *report = image.report;
+    report->file = t->name;
+    if (report->convention == NMT_DX && t->map->bitangents == NMTI_BITANGENTS_REVERSED)
+        report->evidence = nmti_format(m->task, "%s; that suits the model's reversed bitangents",
+                                       report->evidence);
+    return report->evidence && nmti_report_finish(m->task, report, opts.ignored) &&
+           (*detached = nmti_report_detach(m->task, report));
 }
 
 bool nmti_check_model_map(nmti_model_check *check, const nmti_model_map *map)
 {
+    nmti_task *task = check->task;
     nmti_model *model = check->model;
-    texture_check t = {
-        .model = check, .map = map, .name = nmti_model_image_name(model, map->image)};
+    const char *uri = nmti_model_image_uri(model, map->image);
+    texture_check t = {check, map, nmti_model_image_name(model, map->image), .has_file = uri};
     if (nmti_model_image_is_ktx2(model, map->image)) {
-        nmti_warn(check->task, "%s is KTX2, so it is not checked", t.name);
+        nmti_warn(task, "%s is KTX2, so it is not checked", t.name);
         return true;
     }
-    const char *uri = nmti_model_image_uri(model, map->image);
-    t.has_file = uri;
-    t.on_its_own = model->imported && t.has_file && map->bitangents == NMTI_BITANGENTS_UP;
-    nmt_check_opts opts = *check->opts;
-    if (!t.on_its_own)
-        opts.expect = NULL;
+    /* Only the report is kept, so that memory does not grow with the number of textures. */
+    uint64_t mark = nmti_mark(task);
+    nmt_report *own = NULL;
     nmti_picture *picture = nmti_model_picture(model, map->image);
-    if (!picture || !check_picture(&t, picture, &opts))
-        return add_unread(&t, t.has_file && !nmti_find_file(check->task, model->path, uri));
-    nmt_report *report = check->report, *own = t.image.report;
-    report->textures[report->texture_count++] = *own;
+    bool checked = picture && check_picture(&t, picture, &own);
+    nmti_release(task, mark);
+    if (!checked)
+        return add_unread(&t, t.has_file && !nmti_find_file(task, model->path, uri));
+    if (!nmti_defer(task, nmti_free_detached, own))
+        return false;
+    check->report->textures[check->report->texture_count++] = *own;
     for (size_t i = 0; i < own->finding_count; i++)
         if (!add_to_model(&t, own->findings[i]))
             return false;

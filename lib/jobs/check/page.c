@@ -62,7 +62,7 @@ static group group_of(const nmt_page_entry *entry)
     const nmt_report *report = entry->report;
     if (!report || nmt_report_has_errors(report))
         return ERRORS;
-    if (report->finding_count > 0)
+    if (report->finding_count > 0 && report->findings[0].severity == NMT_SEVERITY_WARNING)
         return WARNINGS;
     return report->is_model || report->kind == NMT_KIND_TANGENT || report->kind == NMT_KIND_OBJECT
                ? HEALTHY
@@ -103,15 +103,18 @@ static void put_findings(page *p, const nmt_report *report)
     put(p, "<ul>\n");
     for (size_t i = 0; i < report->finding_count; i++) {
         const nmt_finding *finding = &report->findings[i];
+        if (finding->severity == NMT_SEVERITY_NOTE)
+            break;
         put_between(p, "<li class=\"", nmt_severity_names[finding->severity], "\">");
         put_between(p, "<b>", nmt_severity_names[finding->severity], ": ");
         put_between(p, "", finding->code, "</b> ");
         put_text(p, finding->message);
-        bool shared = i + 1 < report->finding_count && strcmp(finding[1].fix, finding->fix) == 0;
-        if (!shared)
+        if (!finding->fixable)
             put_between(p, "<code>", finding->fix, "</code>");
         put(p, "</li>\n");
     }
+    if (report->fix)
+        put_between(p, "<li>To fix it:<code>", report->fix, "</code></li>\n");
     put(p, "</ul>\n");
 }
 

@@ -8,6 +8,11 @@
 
 const char *const nmt_severity_names[] = {"warning", "error", "note", NULL};
 
+static int rank(nmt_severity severity)
+{
+    return severity == NMT_SEVERITY_NOTE ? -1 : (int)severity;
+}
+
 bool nmti_report_add_finding(nmti_task *task, nmt_report *report, nmt_finding finding)
 {
     if (finding.remedy && !finding.fix)
@@ -18,7 +23,7 @@ bool nmti_report_add_finding(nmti_task *task, nmt_report *report, nmt_finding fi
     nmt_finding *findings = nmti_resize(task, report->findings, at + 1, sizeof *findings);
     if (!findings)
         return false;
-    for (; at > 0 && findings[at - 1].severity < finding.severity; at--)
+    for (; at > 0 && rank(findings[at - 1].severity) < rank(finding.severity); at--)
         findings[at] = findings[at - 1];
     findings[at] = finding;
     report->findings = findings;
@@ -78,6 +83,8 @@ static nmt_report pack_parts(packer *p, const nmt_report *from)
     nmt_report report = *from;
     report.file = pack_text(p, from->file);
     report.evidence = pack_text(p, from->evidence);
+    report.fix = from->fix ? pack_text(p, from->fix) : NULL;
+    report.remedy = from->remedy ? pack_remedy(p, from->remedy) : NULL;
     report.findings = pack(p, from->findings, from->finding_count * sizeof *from->findings);
     for (size_t i = 0; i < from->finding_count; i++) {
         nmt_finding finding = from->findings[i];

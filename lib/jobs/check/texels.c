@@ -1,40 +1,36 @@
 /* Findings about the vectors, and about the file that holds them. */
-#include "jobs/check/image.h"
+#include "jobs/check/finding.h"
 
-#include "base/vector.h"
 #include "normal/fix.h"
 
 #include <inttypes.h>
 
-#define MOST_TILT 5.0      /* degrees */
-#define MOST_BACKWARD 0.02 /* share; bakes have a few, where rays missed */
+/* Shaders normalise, so a wrong length shows only where an engine rebuilds Z. Most published maps
+ * differ by a few degrees between the two. This is the mean difference at which that shows. */
+#define VISIBLE_LENGTH_DEGREES 8.0
+#define VISIBLE_Z_DEGREES 2.0 /* a mean, likewise */
+#define VISIBLE_TILT 10.0     /* degrees */
+#define MOST_BACKWARD 0.02    /* share; bakes have a few, where rays missed */
 
-static bool add_fixable(nmti_check *c, const char *code, nmt_severity severity, const char *message)
-{
-    return nmti_check_add(c, code, severity, message,
-                          nmti_check_convert(c, NMTI_TRY(NMTI_ADD(FIX))));
-}
+#define FIX NMTI_TRY(NMTI_ADD(FIX))
 
-/* As "12 texels `singular or plural` `rest`", or as a share where there are many. */
-static const char *count_texels(nmti_check *c, uint64_t count, const char *rest)
+static bool add_sized(nmti_check *c, nmt_finding finding, nmti_fault fault, double visible_mean)
 {
-    const nmti_census *census = &c->verdict.census;
-    uint64_t all = census->vectors + census->not_finite, percent = count * 100 / all;
-    if (!rest)
-        return NULL;
-    if (percent > 0)
-        return nmti_format(c->task, "%" PRIu64 "%% of its texels have %s", percent, rest);
-    return nmti_format(c->task, "%" PRIu64 " %s %s", count,
-                       count == 1 ? "texel has" : "texels have", rest);
+    nmti_effect effect = nmti_check_effect(c, fault);
+    if (effect.mean < visible_mean || effect.up_to == 0)
+        finding.severity = NMT_SEVERITY_NOTE;
+    finding.degrees = effect.up_to;
+    return nmti_check_add(c, finding, FIX);
 }
 
 static bool check_gamma(nmti_check *c, nmt_gamma gamma)
 {
+    const char *message = gamma == NMT_GAMMA_SRGB_ENCODED
+                              ? "it was saved with an sRGB curve, so flat is near 188, not 128"
+                              : "it was converted from sRGB, so flat is near 55, not 128";
     return !gamma ||
-           add_fixable(c, "baked-gamma", NMT_SEVERITY_ERROR,
-                       gamma == NMT_GAMMA_SRGB_ENCODED
-                           ? "an sRGB curve is baked into the samples: flat is near 188, not 128"
-                           : "the samples were converted from sRGB: flat is near 55, not 128");
+           add_sized(c, (nmt_finding){"baked-gamma", NMT_SEVERITY_ERROR, .message = message},
+                     NMTI_FAULT_READING, 0);
 }
 
 static bool check_z(nmti_check *c, nmti_z_fault fault)
@@ -42,75 +38,84 @@ static bool check_z(nmti_check *c, nmti_z_fault fault)
     static const nmt_finding findings[] = {
         [NMTI_Z_MISSING] = {.code = "missing-z",
                             NMT_SEVERITY_ERROR,
-                            "blue does not hold Z, so only a shader that rebuilds Z can use it"},
+                            "blue is empty, so only a shader that rebuilds Z can use it"},
         [NMTI_Z_PACKED] = {.code = "packed-ag",
                            NMT_SEVERITY_WARNING,
-                           "X is in alpha and Z is left out (DXT5nm), which few programs expect"},
+                           "one direction is stored in alpha, which few programs expect"},
         [NMTI_Z_UNSIGNED] = {.code = "z-01",
                              NMT_SEVERITY_WARNING,
-                             "blue holds Z as 0..1, so most shaders will make slopes too steep"},
-        [NMTI_Z_CONSTANT] = {.code = "constant-z",
-                             NMT_SEVERITY_WARNING,
-                             "blue is constant, so vectors grow too long where they lean"}};
-    const nmt_finding *f = &findings[fault];
-    return !fault || add_fixable(c, f->code, f->severity, f->message);
+                             "blue holds Z from 0 to 1, so most shaders make the slopes too steep"},
+        [NMTI_Z_CONSTANT] = {
+            .code = "constant-z",
+            NMT_SEVERITY_WARNING,
+            "blue is the same everywhere, so steep slopes look flatter than they are"}};
+    if (fault == NMTI_Z_OTHER_DATA) {
+        nmt_finding finding = {
+            "data-in-blue", NMT_SEVERITY_WARNING,
+            "blue holds other data, such as occlusion, so only a shader that rebuilds Z can use it",
+            .degrees = nmti_check_effect(c, NMTI_FAULT_READING).up_to};
+        return nmti_check_add(c, finding, NMTI_TRY(NMTI_ADD(FIX), NMTI_ADD(ALLOW_LOSS)));
+    }
+    bool is_constant = fault == NMTI_Z_CONSTANT;
+    return !fault ||
+           add_sized(c, findings[fault], is_constant ? NMTI_FAULT_LENGTH : NMTI_FAULT_READING,
+                     is_constant ? VISIBLE_Z_DEGREES : 0);
+}
+
+/* "12 texels are `rest`", or a share where there are many. */
+static const char *count_texels(nmti_check *c, uint64_t count, const char *rest)
+{
+    const nmti_census *census = &c->verdict.census;
+    uint64_t percent = count * 100 / (census->vectors + census->not_finite);
+    if (percent > 0)
+        return nmti_format(c->task, "%" PRIu64 "%% of its normals are %s", percent, rest);
+    return nmti_format(c->task, "%" PRIu64 " %s %s", count,
+                       count == 1 ? "normal is" : "normals are", rest);
 }
 
 static bool check_counts(nmti_check *c, const nmti_faults *faults)
 {
     const nmti_census *census = &c->verdict.census;
     bool many_backward = (double)faults->backward > MOST_BACKWARD * (double)census->vectors;
-    return (!faults->not_finite ||
-            add_fixable(c, "nan", NMT_SEVERITY_ERROR,
-                        count_texels(c, faults->not_finite, "NaN or infinity"))) &&
-           (!faults->backward ||
-            add_fixable(c, "backward", many_backward ? NMT_SEVERITY_ERROR : NMT_SEVERITY_WARNING,
-                        count_texels(c, faults->backward, "a Z that points into the surface"))) &&
-           (!faults->wrong_length ||
-            add_fixable(c, "length", NMT_SEVERITY_WARNING,
-                        count_texels(c, faults->wrong_length,
-                                     nmti_format(c->task,
-                                                 "a length more than 2%% from 1 (it runs from "
-                                                 "%d%% to %.0f%%)",
-                                                 (int)lroundf(100 * sqrtf(census->shortest)),
-                                                 fminf(100 * sqrtf(census->longest), 1e6f)))));
+    bool too_short = 1 - sqrtf(census->shortest) > sqrtf(census->longest) - 1;
+    if (faults->not_finite &&
+        !nmti_check_add(
+            c,
+            (nmt_finding){"nan", NMT_SEVERITY_ERROR,
+                          .message = count_texels(c, faults->not_finite,
+                                                  "not a number (NaN), which renders black")},
+            FIX))
+        return false;
+    if (faults->backward &&
+        !add_sized(
+            c,
+            (nmt_finding){"backward", many_backward ? NMT_SEVERITY_ERROR : NMT_SEVERITY_NOTE,
+                          .message = count_texels(c, faults->backward, "turned into the surface")},
+            NMTI_FAULT_BACKWARD, 0))
+        return false;
+    /* No engine rebuilds the Z of an object-space map. */
+    nmt_finding length = {
+        "length", c->verdict.kind == NMT_KIND_TANGENT ? NMT_SEVERITY_WARNING : NMT_SEVERITY_NOTE,
+        .message = too_short ? "some normals are too short" : "some normals are too long"};
+    return !faults->wrong_length || add_sized(c, length, NMTI_FAULT_LENGTH, VISIBLE_LENGTH_DEGREES);
 }
 
-/* The shortest turn that takes `mean` to +Z, as the numbers of a matrix. Whole numbers are printed,
- * as a decimal point would follow the locale. */
-static const char *levelling_matrix(nmti_task *task, nmti_vec3 mean)
-{
-    float k = 1 / (1 + mean.z), x = mean.x, y = mean.y;
-    const float rows[9] = {1 - k * x * x, -k * x * y, -x, -k * x * y, 1 - k * y * y, -y, x, y,
-                           mean.z};
-    const char *text = "";
-    for (size_t i = 0; text && i < NMTI_COUNT(rows); i++) {
-        long units = lroundf(fabsf(rows[i]) * 10000);
-        text = nmti_format(task, "%s%s%s%ld.%04ld", text, i ? "," : "",
-                           rows[i] < 0 && units ? "-" : "", units / 10000, units % 10000);
-    }
-    return text;
-}
-
+/* A bake is right to be tilted, and only a tiling material is sure to be wrong. */
 static bool check_tilt(nmti_check *c)
 {
-    const double *sum = c->verdict.census.sum;
-    nmti_vec3 mean = nmti_unit_or((nmti_vec3){(float)sum[0], (float)sum[1], (float)fabs(sum[2])},
-                                  (nmti_vec3){0, 0, 1});
-    double degrees = atan2f(hypotf(mean.x, mean.y), mean.z) * NMTI_DEGREES_PER_RADIAN;
-    if (degrees <= MOST_TILT)
+    nmti_vec3 mean;
+    double degrees = nmti_mean_tilt(&c->verdict.census, &mean);
+    const nmti_layout *layout = &c->picture->layout;
+    bool has_background =
+        c->verdict.census.vectors * 100 < (uint64_t)layout->width * layout->height * 99;
+    bool is_bake = has_background || c->evidence.faces.count > 0 || c->evidence.hints.context.role;
+    if (degrees <= NMTI_NOTED_TILT || c->model_fix)
         return true;
-    const char *matrix = levelling_matrix(c->task, mean);
-    const nmt_remedy *settings = c->verdict.gamma
-                                     ? NMTI_TRY(NMTI_ADD(FIX), NMTI_ADD(MATRIX, matrix))
-                                     : NMTI_TRY(NMTI_ADD(MATRIX, matrix));
-    return matrix &&
-           nmti_check_add(c, "tilted-mean", NMT_SEVERITY_WARNING,
-                          nmti_format(c->task,
-                                      "its mean vector is tilted by %.0f degrees, which shades a "
-                                      "tiling material unevenly; in a bake that may be right",
-                                      degrees),
-                          nmti_check_convert(c, settings));
+    nmt_finding finding = {
+        "tilted-mean", is_bake || degrees < VISIBLE_TILT ? NMT_SEVERITY_NOTE : NMT_SEVERITY_WARNING,
+        "the whole map is tilted, which is wrong unless it was baked for a model",
+        .degrees = degrees};
+    return nmti_check_add(c, finding, NMTI_TRY(NMTI_ADD(LEVEL)));
 }
 
 bool nmti_check_texels(nmti_check *c)
@@ -118,24 +123,35 @@ bool nmti_check_texels(nmti_check *c)
     bool tangent = c->verdict.kind == NMT_KIND_TANGENT;
     nmti_faults faults =
         nmti_faults_of(c->picture, &c->verdict, tangent ? NMT_SPACE_TANGENT : NMT_SPACE_OBJECT);
-    return check_gamma(c, faults.gamma) && check_z(c, faults.z) && check_counts(c, &faults) &&
-           (!tangent || check_tilt(c));
+    return check_gamma(c, faults.gamma) &&
+           (!faults.swapped_xy ||
+            add_sized(c,
+                      (nmt_finding){"swapped-xy", NMT_SEVERITY_ERROR,
+                                    .message = "red and green have changed places"},
+                      NMTI_FAULT_SWAPPED, 0)) &&
+           check_z(c, faults.z) && check_counts(c, &faults) && (!tangent || check_tilt(c));
 }
 
+/* Both are notes: the first cannot be undone, and engines ignore the second in a normal map. */
 bool nmti_check_file(nmti_check *c)
 {
     const nmti_metadata *metadata = &c->picture->metadata;
     nmti_task *task = c->task;
     if (metadata->chroma_subsampled &&
-        !add_fixable(c, "chroma-subsampled", NMT_SEVERITY_WARNING,
-                     "its colour is stored at reduced resolution, which blurs X into Y; a PNG "
-                     "stops further loss, but only the original has the detail"))
+        !nmti_check_add(c,
+                        (nmt_finding){"chroma-subsampled", NMT_SEVERITY_NOTE,
+                                      .message = "its colour is stored at half size, which blurs "
+                                                 "the finest detail; only the original has that"},
+                        FIX))
         return false;
-    if (!*metadata->colour_chunks)
+    if (!*metadata->colour_chunks || c->model_fix)
         return true;
-    return nmti_check_add(
-        c, "colour-chunks", NMT_SEVERITY_WARNING,
-        nmti_format(task, "it has colour chunks (%s), by which some programs will bend the vectors",
+    nmt_finding finding = {
+        "colour-chunks", NMT_SEVERITY_NOTE,
+        nmti_format(task,
+                    "it has a colour profile or gamma (%s), which some image editors will apply",
                     metadata->colour_chunks),
-        nmti_check_with_output(c, nmti_command(task, NMTI_USE(GAMMA), c->picture->path)));
+        .remedy = nmti_check_with_output(c, nmti_command(task, NMTI_USE(GAMMA), c->picture->path)),
+        .fixable = true};
+    return nmti_check_add(c, finding, NULL);
 }

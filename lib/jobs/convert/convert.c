@@ -57,12 +57,23 @@ static bool convert_tile(nmti_task *task, nmti_convert_job *c, bool *found)
 
 static bool convert_tiles(nmti_task *task, nmti_convert_job *c)
 {
-    if (!task->job.output || !strstr(task->job.output, NMTI_UDIM_TOKEN))
+    if (!task->job.output || !strstr(task->job.output, NMT_UDIM_TOKEN))
         return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the input is a set of tiles; put " NMTI_UDIM_TOKEN
+                         "the input is a set of tiles; put " NMT_UDIM_TOKEN
                          " in the output's name too");
+    const nmt_convert_opts *opts = c->opts;
+    nmti_analysis_opts asked = {opts->from_encoding,
+                                .hints = nmti_hints_of_input(task, opts->layer)};
+    nmti_udim_set set = {0};
+    if (c->space_change)
+        asked.faces = nmti_space_change_faces(c->space_change);
+    bool finds = !opts->from && !opts->mesh.from_space &&
+                 (nmti_steps_needs(opts) & NMTI_NEEDS_CONVENTION || opts->mesh.path);
+    if (finds && !nmti_judge_tiles(task, task->job.input, opts->layer, asked, &set))
+        return false;
+    task->job.context.of_tiles = set.convention;
     bool found = false;
-    for (c->udim = NMTI_FIRST_UDIM; c->udim <= NMTI_LAST_UDIM; c->udim++) {
+    for (c->udim = NMT_FIRST_UDIM; c->udim <= NMT_LAST_UDIM; c->udim++) {
         uint64_t mark = nmti_mark(task);
         if (!convert_tile(task, c, &found))
             return false;
@@ -77,11 +88,11 @@ static bool convert(nmti_task *task, nmti_convert_job *c)
     const char *input = task->job.input;
     if (!nmti_check_convert_opts(task, opts))
         return false;
-    if (input && strstr(input, NMTI_UDIM_TOKEN))
+    if (input && strstr(input, NMT_UDIM_TOKEN))
         return prepare_for_files(task, c) && convert_tiles(task, c);
-    if (task->job.output && strstr(task->job.output, NMTI_UDIM_TOKEN))
+    if (task->job.output && strstr(task->job.output, NMT_UDIM_TOKEN))
         return nmti_fail(task, NMT_ERR_ARGUMENT,
-                         "the output is a set of tiles; put " NMTI_UDIM_TOKEN
+                         "the output is a set of tiles; put " NMT_UDIM_TOKEN
                          " in the input's name too");
     nmti_input file;
     if (!nmti_input_open(task, input, &file))

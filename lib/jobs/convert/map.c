@@ -1,5 +1,8 @@
 #include "jobs/convert/map.h"
 
+#include "base/path.h"
+#include "image/format.h"
+#include "normal/name.h"
 #include "pipeline/read_map.h"
 #include "pipeline/udim.h"
 #include "pipeline/write_map.h"
@@ -80,24 +83,77 @@ static nmti_unstated what_if_unstated(const nmt_convert_opts *opts, unsigned nee
     return needs & NMTI_NEEDS_CONVENTION ? NMTI_FIND_CONVENTION : NMTI_LEAVE_CONVENTION;
 }
 
+/* A texture of a glTF model must go on suiting that model, unless a copy is made for an engine that
+ * needs DirectX. What its own file cannot take is left to the conversion of the model. */
+static bool suit_model(const nmti_picture *picture, nmt_convert_opts *opts)
+{
+    nmti_task *task = picture->task;
+    nmt_context use = task->job.context;
+    const nmt_engine *to = opts->output.to;
+    bool in_place = nmti_is_in_place(task, picture->path, task->job.output);
+    if (!use.in_gltf || use.role != NMT_ROLE_NORMAL ||
+        !(in_place || (to && to->convention == NMT_GL)))
+        return true;
+    if (in_place && nmti_steps_needs(opts) & NMTI_NEEDS_OWN_FILE)
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "it is a glTF model's texture, and this change would break the model");
+    if (in_place && (picture->format->lossy || (to && !use.needed)))
+        return nmti_fail(task, NMT_ERR_KIND,
+                         "it is a glTF model's texture, and is converted with that model");
+    if (!to || !use.needed)
+        return true;
+    opts->assume = opts->assume ? opts->assume : use.needed;
+    if (to->convention != use.needed) {
+        opts->output.to = nmt_engine_find(nmt_convention_names[use.needed]);
+        nmti_note(task, "its glTF model needs %s, so that is what it gets",
+                  nmti_convention_word(use.needed));
+    }
+    return true;
+}
+
+static nmti_read_opts reading_of(const nmti_picture *picture, const nmt_convert_opts *opts,
+                                 unsigned needs, nmti_convert_target target)
+{
+    nmti_task *task = picture->task;
+    bool stated = opts->from || opts->from_encoding || opts->layer || opts->mesh.from_space ||
+                  opts->mesh.has_from_space;
+    bool uses_vectors = needs & (NMTI_NEEDS_AXES | NMTI_NEEDS_VECTORS | NMTI_NEEDS_BLUE) ||
+                        target.is_texture || opts->from || opts->from_encoding;
+    return (nmti_read_opts){
+        .analysis = {opts->from_encoding,
+                     target.verdict ? NMTI_HINTS_OF_NORMAL_MAP : nmti_hints_of_input(task, stated),
+                     .height = opts->height},
+        .verdict = target.verdict,
+        .space = opts->mesh.from_space,
+        .copies_samples = !uses_vectors && !task->job.context.found,
+        .space_matters = needs & NMTI_NEEDS_SPACE || target.is_texture,
+        .replaces_blue = needs & NMTI_NEEDS_BLUE ||
+                         (target.is_texture && !(picture->format && picture->format->texture)),
+        .allow_loss = opts->output.allow_loss,
+        .fix = opts->fix,
+        .level = opts->level,
+        .from = opts->from ? opts->from->convention : NMT_CONVENTION_UNKNOWN,
+        .to = opts->output.to ? opts->output.to->convention : NMT_CONVENTION_UNKNOWN,
+        .unstated = what_if_unstated(opts, needs),
+        .assume = opts->assume,
+    };
+}
+
 bool nmti_convert_picture(nmti_convert_job *c, nmti_picture *picture, nmti_convert_target target)
 {
-    const nmt_convert_opts *opts = c->opts;
-    converting job = {c, target, nmti_steps_needs(opts)};
-    nmti_read_opts reading = {
-        .space = opts->mesh.from_space,
-        .encoding = opts->from_encoding,
-        .space_matters = job.needs & NMTI_NEEDS_SPACE || target.is_texture,
-        .fix = opts->fix,
-        .from = opts->from ? opts->from->convention : NMT_CONVENTION_UNKNOWN,
-        .unstated = what_if_unstated(opts, job.needs),
-        .assume = opts->assume,
-        .if_flat = opts->output.to ? opts->output.to->convention : NMT_GL,
-        .verdict = target.verdict,
-    };
+    nmti_convert_job own = *c;
+    nmt_convert_opts opts = *c->opts;
+    own.opts = &opts;
+    if (!target.verdict && !suit_model(picture, &opts))
+        return false;
+    converting job = {&own, target, nmti_steps_needs(&opts)};
+    nmti_read_opts reading = reading_of(picture, &opts, job.needs, target);
     if (c->space_change) {
-        reading.faces = nmti_space_change_faces(c->space_change);
-        reading.udim = c->udim ? c->udim : nmti_udim_in_name(picture->path, reading.faces);
+        reading.analysis.faces = nmti_space_change_faces(c->space_change);
+        reading.analysis.udim =
+            c->udim ? c->udim : nmti_udim_in_name(picture->path, reading.analysis.faces);
     }
-    return nmti_map_read_for(picture, &reading, convert_map, &job);
+    bool ok = nmti_map_read_for(picture, &reading, convert_map, &job);
+    c->result = own.result;
+    return ok;
 }

@@ -5,9 +5,13 @@
 #include "mesh/import/import.h"
 #include "mesh/texture.h"
 #include "mesh/write.h"
+#include "normal/name.h"
+#include "pipeline/convention.h"
 #include "pipeline/model_maps.h"
 #include "pipeline/open_model.h"
 #include "pipeline/write_map.h"
+
+#include <string.h>
 
 typedef struct model_job {
     nmti_task *task;
@@ -18,17 +22,21 @@ typedef struct model_job {
     nmt_convert_result *result;
 } model_job;
 
+/* Among several inputs, options that do not suit a model are meant for the images. */
 static bool check_options(nmti_task *task, const nmt_convert_opts *opts)
 {
+    nmt_status status = task->job.check_kind ? NMT_ERR_KIND : NMT_ERR_ARGUMENT;
+    nmt_setting removal;
     if (opts->output.to && opts->output.to->convention == NMT_DX)
         return nmti_refuse(
-            task, NMT_ERR_ARGUMENT,
-            NMTI_TRY(NMTI_ADD(TO, "gltf", "in its place, or convert a texture's own file")),
-            "glTF's normal textures are gl, and importers convert them");
-    nmt_setting removal;
+            task, status,
+            NMTI_TRY(NMTI_CHANGE(TO, NULL, "to gltf, or convert a texture's own file")),
+            "glTF's normal textures are always OpenGL, and engines convert them on import");
     if (nmti_steps_find(opts, NMTI_NEEDS_OWN_FILE, &removal))
-        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(removal),
+        return nmti_refuse(task, status, NMTI_TRY(removal),
                            "an option is for a single map, not a model");
+    if (task->job.check_kind && nmti_format_of_extension(nmti_output_extension(task)))
+        return nmti_fail(task, status, "a model cannot be written as an image");
     return nmti_check_model_output(task);
 }
 
@@ -39,51 +47,53 @@ static const nmt_engine *engine_of(nmt_convention convention)
 
 /* Sets the texture's own `from` and `to`: the convention that it has, and that its bitangents need.
  * Without both, green stays. */
-static void plan_green(const model_job *m, const nmti_model_map *map, const nmti_verdict *verdict,
-                       nmt_convert_opts *own)
+static void plan_green(const nmti_picture *picture, const char *name, nmt_convention needed,
+                       const nmti_verdict *verdict, nmt_convert_opts *own)
 {
-    const nmt_convert_opts *opts = m->opts;
-    const char *name = nmti_model_image_name(m->model, map->image);
-    nmt_convention needed = nmti_convention_for(map->bitangents);
-    nmt_convention found = opts->from            ? opts->from->convention
-                           : verdict->convention ? verdict->convention
-                                                 : opts->assume;
-    const char *why = opts->from ? "as stated" : verdict->evidence;
+    nmti_task *task = picture->task;
+    bool asked = own->output.to, stated = own->from;
+    nmt_convention shown = verdict->conflict ? verdict->pixels.convention : verdict->convention;
+    nmt_convention found = stated ? own->from->convention : shown ? shown : own->assume;
     own->from = own->output.to = NULL;
-    if (!opts->output.to) {
+    if (!asked) {
         bool wrong = found && needed && found != needed;
-        nmti_note_with(m->task, wrong ? NMTI_TRY(NMTI_ADD(TO, "gltf", "to flip it")) : NULL,
+        nmti_note_with(task, wrong ? NMTI_TRY(NMTI_ADD(TO, "gltf", "to flip it")) : NULL,
                        "%s is a normal texture%s", name, wrong ? " whose green is reversed" : "");
     } else if (!needed) {
-        nmti_warn(m->task,
-                  "the green of %s stays, as its stored bitangents point both ways or "
-                  "its transform mirrors it; check it by eye",
+        nmti_warn(task,
+                  "the green of %s stays, as the model's bitangents point both ways or its "
+                  "transform mirrors it; check it by eye",
                   name);
     } else if (!found) {
-        nmti_note(m->task, "%s is taken to be right as it is: %s", name, why);
+        nmti_note(task, "%s is taken to be right as it is: %s", name, verdict->evidence);
+    } else if (stated && nmti_is_converted(picture, verdict, found, needed)) {
+        nmti_note_with(task, NMTI_TRY(NMTI_ADD(FORCE, NULL, "to flip it anyway")),
+                       "%s is already %s, as its tag says, so green is not flipped", name,
+                       nmti_convention_word(needed));
     } else {
         own->from = engine_of(found);
         own->output.to = engine_of(needed);
-        nmti_note(m->task, "%s is %s%s%s, so its green %s: %s", name,
-                  opts->from || verdict->convention ? "" : "assumed to be ",
-                  nmt_convention_names[found], needed == NMT_DX ? " on reversed bitangents" : "",
-                  found == needed ? "stays" : "is flipped", why);
+        nmti_note(task, "%s is %s%s%s, so its green %s (%s)", name,
+                  stated || shown ? "" : "assumed to be ", nmti_convention_word(found),
+                  needed == NMT_DX ? " on reversed bitangents" : "",
+                  found == needed ? "stays" : "is flipped",
+                  stated ? "as stated" : verdict->evidence);
     }
 }
 
-static void plan(const model_job *m, const nmti_model_map *map, const nmti_verdict *verdict,
-                 nmt_convert_opts *own)
+/* A file that has had the edits on its own is only brought into line with the model. */
+static nmt_convert_opts options_for(const model_job *m, const nmti_model_map *map,
+                                    const nmti_picture *picture)
 {
-    *own = *m->opts;
-    own->output.axes = NMTI_AXES_IDENTITY; /* so that the encoding stays, even if green does */
-    plan_green(m, map, verdict, own);
-    if (!verdict->reversed_red || own->flip[0] || map->bitangents == NMTI_BITANGENTS_UNCLEAR)
-        return;
-    own->flip[0] = own->fix;
-    if (own->fix)
-        nmti_note(m->task, "flipped red, which pointed left");
-    else
-        nmti_warn_with(m->task, NMTI_TRY(NMTI_ADD(FIX, NULL, "to flip it")), "its red points left");
+    const nmt_convert_opts *opts = m->opts;
+    bool is_converted = opts->is_converted && nmti_model_image_uri(m->model, map->image) &&
+                        opts->is_converted(m->task->job.user, picture->path);
+    nmt_convert_opts own =
+        is_converted ? (nmt_convert_opts){.fix = opts->fix,
+                                          .output.to = opts->flip[1] ? NULL : opts->output.to}
+                     : *opts;
+    own.output.axes = NMTI_AXES_IDENTITY; /* so that the encoding stays, even if green does */
+    return own;
 }
 
 static bool write_if_changed(void *file, nmti_convert_job *c, const nmt_output_opts *output)
@@ -95,8 +105,8 @@ static bool convert_picture(model_job *m, size_t index, nmti_picture *picture)
 {
     const nmti_model_map *map = &m->maps.items[index];
     nmti_verdict verdict;
-    nmti_analysis_opts asked = {m->opts->from_encoding, .in_full = true, .more_passes = true,
-                                .faces = {map->surfaces, map->surface_count}};
+    nmti_analysis_opts asked = {m->opts->from_encoding, NMTI_HINTS_OF_NORMAL_MAP, .in_full = true,
+                                .more_passes = true, .faces = {map->surfaces, map->surface_count}};
     if (!nmti_analyze(picture, asked, &verdict))
         return false;
     if (verdict.kind != NMT_KIND_TANGENT) {
@@ -104,9 +114,11 @@ static bool convert_picture(model_job *m, size_t index, nmti_picture *picture)
                   nmti_model_image_name(m->model, map->image));
         return true;
     }
-    nmt_convert_opts own;
+    nmt_convert_opts own = options_for(m, map, picture);
     nmti_convert_job c = {.opts = &own};
-    plan(m, map, &verdict, &own);
+    plan_green(picture, nmti_model_image_name(m->model, map->image),
+               nmti_convention_for(map->bitangents), &verdict, &own);
+    verdict.reversed_red &= !own.flip[0] && map->bitangents != NMTI_BITANGENTS_UNCLEAR;
     if (!nmti_convert_picture(
             &c, picture,
             (nmti_convert_target){write_if_changed, &m->files[index], .verdict = &verdict}))
@@ -126,12 +138,20 @@ static bool convert_texture(model_job *m, size_t index)
                   name);
         return true;
     }
+    /* Only the new file is kept, so that memory does not grow with the number of textures. */
+    nmti_task *task = m->task;
+    nmti_bytes *file = &m->files[index];
+    uint64_t mark = nmti_mark(task);
     nmti_picture *picture = nmti_model_picture(m->model, image);
     if (!picture || !convert_picture(m, index, picture))
-        return !m->task->error_names_file && nmti_blame(m->task, name);
-    if (picture->held.pixels)
-        nmti_image_release(m->task, &picture->held);
-    return true;
+        return !task->error_names_file && nmti_blame(task, name);
+    void *kept = file->data ? nmti_alloc(task, file->size, 1) : NULL;
+    if (kept) {
+        file->data = memcpy(kept, file->data, file->size);
+        nmti_detach(task, kept);
+    }
+    nmti_release(task, mark);
+    return kept ? nmti_defer(task, nmti_free_detached, kept) : nmti_running(task);
 }
 
 /* Gives the map an image and textures of its own, so that the image's other users keep theirs. */
@@ -180,6 +200,8 @@ bool nmti_convert_model(nmti_task *task, nmti_input file, const nmt_convert_opts
             "only the textures of a glTF model can be changed, so make it glTF first");
     if (!check_options(task, opts) || !open_model(&m, file))
         return false;
+    if (m.maps.count == 0 && task->job.check_kind)
+        return nmti_fail(task, NMT_ERR_KIND, "it has no normal texture");
     if (m.maps.count == 0)
         nmti_warn(task, "it has no normal texture");
     for (size_t i = 0; i < m.maps.count; i++)

@@ -184,6 +184,11 @@ bool nmti_space_change_apply(nmti_space_change *self, nmti_map *map, int udim,
                            NMTI_TRY(NMTI_CHANGE(FROM_SPACE), NMTI_ADD(FROM_ENCODING, "rgb")),
                            "the %s encoding has no sign for Z, which %s-space maps need",
                            nmt_encoding_names[map->encoding], nmt_space_names[change->from.space]);
+    /* The mesh is then only evidence. */
+    if (change->from.space == NMT_SPACE_TANGENT && change->to.space == NMT_SPACE_TANGENT &&
+        change->padding == 0 && change->from.surfaces.items == change->to.surfaces.items &&
+        change->from.frame == change->to.frame)
+        return true;
     nmt_encoding written =
         self->opts->output.encoding ? self->opts->output.encoding : map->encoding;
     float black = written == NMT_ENCODING_SIGNED ? 0 : -1;

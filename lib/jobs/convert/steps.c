@@ -11,7 +11,7 @@ typedef struct step {
     const char *value;                  /* where only this value of the option has those needs */
 } step;
 
-#define MOST_STEPS 32
+#define MOST_STEPS 40
 
 typedef struct step_list {
     step items[MOST_STEPS];
@@ -39,7 +39,10 @@ static bool change_space(nmti_convert_job *c)
 static bool add_detail(nmti_convert_job *c)
 {
     nmti_task *task = c->map->stream.task;
-    nmti_read_opts reading = {.unstated = NMTI_FIND_CONVENTION,
+    nmti_read_opts reading = {.analysis.hints = NMTI_HINTS_OF_NORMAL_MAP,
+                              .replaces_blue = true,
+                              .allow_loss = true,
+                              .unstated = NMTI_FIND_CONVENTION,
                               .assume = c->result.from ? c->result.from : NMT_GL,
                               .subject = "the detail map"};
     nmti_map detail;
@@ -91,7 +94,8 @@ static step_list steps_of(const nmt_convert_opts *o)
 {
     enum {
         AXES = NMTI_NEEDS_AXES,
-        VECTORS = NMTI_NEEDS_VECTORS,
+        BLUE = NMTI_NEEDS_BLUE,
+        VECTORS = NMTI_NEEDS_VECTORS | BLUE,
         SPACE = NMTI_NEEDS_SPACE,
         SLOPES = NMTI_NEEDS_SLOPES | VECTORS | SPACE,
         CONVENTION = NMTI_NEEDS_CONVENTION,
@@ -101,13 +105,16 @@ static step_list steps_of(const nmt_convert_opts *o)
     const nmt_mesh_opts *mesh = &o->mesh;
     const nmt_output_opts *out = &o->output;
     unsigned other_space = mesh->from_space != mesh->to_space ? MESH : 0;
+    unsigned moves_z = nmti_axes_keep_z(out->axes) ? 0 : BLUE;
     // clang-format off
     return (step_list){{
         {o->layer, NMT_OPTION_LAYER, .needs = OWN_FILE},
-        {o->fix, NMT_OPTION_FIX, .needs = VECTORS},
+        {o->fix, NMT_OPTION_FIX, .needs = NMTI_NEEDS_VECTORS},
+        {o->level, NMT_OPTION_LEVEL, .needs = SLOPES},
+        {o->height, NMT_OPTION_HEIGHT, .needs = OWN_FILE},
         {o->flip[0] || o->flip[1], NMT_OPTION_FLIP, AXES, .apply = flip},
-        {o->flip[2], NMT_OPTION_FLIP, AXES | OWN_FILE, flip, "z"},
-        {nmti_axes_stated(out->axes), NMT_OPTION_AXES, AXES | OWN_FILE, .apply = flip},
+        {o->flip[2], NMT_OPTION_FLIP, AXES | BLUE | OWN_FILE, flip, "z"},
+        {nmti_axes_stated(out->axes), NMT_OPTION_AXES, AXES | moves_z | OWN_FILE, .apply = flip},
         {o->has_matrix, NMT_OPTION_MATRIX, VECTORS | OWN_FILE, .apply = transform},
         {mesh->path, NMT_OPTION_MESH, VECTORS | OWN_FILE, .apply = change_space},
         {mesh->from_space, NMT_OPTION_FROM_SPACE, .needs = other_space | OWN_FILE},
@@ -129,9 +136,10 @@ static step_list steps_of(const nmt_convert_opts *o)
         {o->resize[0], NMT_OPTION_RESIZE, VECTORS | SPACE, .apply = resize},
         {o->normalize, NMT_OPTION_NORMALIZE, VECTORS, .apply = normalize},
         {out->to, NMT_OPTION_TO, .needs = AXES | CONVENTION},
+        {out->encoding, NMT_OPTION_TO_ENCODING, .needs = BLUE},
         {out->encoding > NMT_ENCODING_RGB, NMT_OPTION_TO_ENCODING, .needs = SPACE | OWN_FILE},
         {out->bits == 32, NMT_OPTION_BITS, OWN_FILE, .value = "32"},
-        {out->codec, NMT_OPTION_CODEC, .needs = SPACE | OWN_FILE},
+        {out->codec, NMT_OPTION_CODEC, .needs = BLUE | SPACE | OWN_FILE},
         {out->no_mips, NMT_OPTION_NO_MIPS, .needs = OWN_FILE},
     }};
     // clang-format on

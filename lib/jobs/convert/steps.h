@@ -11,8 +11,9 @@ enum {
     NMTI_NEEDS_SLOPES = 1 << 3,     /* it has a meaning only in tangent space */
     NMTI_NEEDS_CONVENTION = 1 << 4, /* it must know which way green points */
     NMTI_NEEDS_MESH = 1 << 5,
+    NMTI_NEEDS_BLUE = 1 << 6, /* it works out Z again, or moves it */
     /* It would part a model's texture from its UVs, or make a texture that glTF forbids. */
-    NMTI_NEEDS_OWN_FILE = 1 << 6,
+    NMTI_NEEDS_OWN_FILE = 1 << 7,
 };
 
 /* One map on its way through the steps. */

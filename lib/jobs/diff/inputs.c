@@ -73,13 +73,21 @@ static bool is_unsettled(const nmti_diff_inputs *inputs, int number)
     return inputs->opts->metric == NMT_METRIC_ANGLE && !inputs->encodings[number];
 }
 
+static nmti_hints hints_of(const nmti_diff_inputs *inputs, int number)
+{
+    nmti_hints hints = nmti_hints_of_input(inputs->task, true);
+    hints.role = number == NMTI_DIFF_FIRST ? hints.role : NULL;
+    return hints;
+}
+
 static bool find_encoding(nmti_diff_inputs *inputs, int number)
 {
     nmti_picture *picture = inputs->pictures[number];
     nmti_verdict verdict;
     if (!is_unsettled(inputs, number))
         return true;
-    nmti_analysis_opts asked = {.more_passes = !picture->sample.is_complete};
+    nmti_analysis_opts asked = {.hints = hints_of(inputs, number),
+                                .more_passes = !picture->sample.is_complete};
     if (!nmti_analyze(picture, asked, &verdict))
         return blame(inputs, number, picture->path);
     inputs->encodings[number] = verdict.encoding;
@@ -101,6 +109,14 @@ static bool prepare_image(nmti_diff_inputs *inputs, int number)
     const nmti_picture *picture = inputs->pictures[number];
     nmt_encoding stated = inputs->opts->encodings[number];
     inputs->encodings[number] = stated ? stated : picture->metadata.encoding;
+    char why[64];
+    if (inputs->opts->metric == NMT_METRIC_ANGLE &&
+        nmti_is_ruled_out(picture, hints_of(inputs, number)))
+        return nmti_refuse(
+            inputs->task, NMT_ERR_KIND,
+            NMTI_TRY(NMTI_ADD(METRIC, "distance"), NMTI_ADD(FORCE, NULL, "if it is one")),
+            "the %s image is not a normal map: %s", ordinals[number],
+            nmti_role_reason(nmt_role_of_name(picture->path), false, why));
     if (picture->metadata.unread)
         nmti_warn(inputs->task, "the %s file's %s are not compared", ordinals[number],
                   picture->metadata.unread);

@@ -50,7 +50,8 @@ static bool settle_pixels(nmti_picture *picture, const nmt_gamma_opts *opts, nmt
     if (!automatic && (!task->job.check_kind || opts->all))
         return true;
     nmti_verdict verdict;
-    if (!nmti_analyze(picture, (nmti_analysis_opts){0}, &verdict))
+    if (!nmti_analyze(picture, (nmti_analysis_opts){.hints = nmti_hints_of_input(task, false)},
+                      &verdict))
         return false;
     bool is_normal_map = nmti_is_normal_map(&verdict);
     if (!is_normal_map && !opts->all)

@@ -17,6 +17,8 @@
 /* Floats that span less, as 32-bit integers in metres do, are flat at the default scale. */
 #define LEAST_UNSCALED_SPAN 1e-4f
 
+#define SMALLEST_TEXTURE 64 /* texels a side */
+
 enum {
     RED,
     GREEN,
@@ -78,15 +80,41 @@ static nmti_picture *open_raw(nmti_task *task, nmti_bytes file, const nmt_height
     return ok ? nmti_picture_from_view(task, view) : NULL;
 }
 
-/* Nothing in a grey image's texels tells heights from these. */
-static bool is_named_as_another_map(const char *path)
+/* One letter, as in "wall_h", also ends the names of sprites, which are small or have alpha. */
+static bool is_named_as_heights(const nmti_picture *picture, nmti_named_role claim)
 {
-    static const char *const others[] = {"roughness", "glossiness", "specular",
-                                         "metalness", "metallic",   "ao",
-                                         "occlusion", "opacity",    NULL};
-    static const char *const heights[] = {"height",       "heightmap", "disp",
-                                          "displacement", "bump",      NULL};
-    return nmti_name_has_word(path, others) && !nmti_name_has_word(path, heights);
+    nmti_layout layout = picture->layout;
+    return claim.role == NMT_ROLE_HEIGHT &&
+           (!claim.is_letter ||
+            (!nmti_has_alpha(layout) && NMTI_MIN(layout.width, layout.height) >= SMALLEST_TEXTURE));
+}
+
+/* Nothing in a grey image's texels tells heights from roughness, so the role decides. A file that
+ * the user named, and that is not replaced, may be anything. */
+static bool check_role(const nmti_picture *picture, const nmt_height_opts *opts)
+{
+    nmti_task *task = picture->task;
+    const nmt_job *job = &task->job;
+    nmti_named_role claim = job->context.role ? (nmti_named_role){.role = job->context.role}
+                                              : nmti_role_of_name(picture->path);
+    bool is_heights = is_named_as_heights(picture, claim),
+         replaces = nmti_is_in_place(task, job->input, job->output);
+    bool has_other_role = claim.role && claim.role != NMT_ROLE_HEIGHT && !claim.is_doubtful;
+    bool is_unclaimed = !is_heights && !has_other_role;
+    if (job->role)
+        *job->role = is_heights || has_other_role ? claim.role : NMT_ROLE_OTHER;
+    bool needs_claim = job->check_kind && (job->context.found || replaces);
+    if (is_heights || opts->all || (is_unclaimed && !needs_claim) ||
+        (!job->check_kind && (job->force || !replaces)))
+        return true;
+    char why[64];
+    return nmti_refuse(task, NMT_ERR_KIND,
+                       job->check_kind
+                           ? NMTI_TRY(NMTI_ADD(ALL, NULL, "to take every grey image"))
+                           : NMTI_TRY(NMTI_ADD(FORCE, NULL, "to replace it"), NMTI_ADD(OUTPUT)),
+                       "not a height map: %s",
+                       has_other_role ? nmti_role_reason(claim.role, job->context.role, why)
+                                      : "its name does not say that it is one");
 }
 
 nmti_picture *nmti_heights_open(nmti_task *task, const nmt_height_opts *opts)
@@ -99,14 +127,13 @@ nmti_picture *nmti_heights_open(nmti_task *task, const nmt_height_opts *opts)
     if (nmt_is_raw_terrain(path) ||
         (!named_as_image && (opts->raw_size[0] || has_extension(path, "raw"))))
         return open_raw(task, file.bytes, opts);
-    if (opts->raw_size[0] && !task->job.check_kind)
+    if (opts->raw_size[0] && !task->job.check_kind) {
         nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(RAW)),
                     "an image states its own size");
-    else if (task->job.check_kind && !opts->channel && is_named_as_another_map(path))
-        nmti_fail(task, NMT_ERR_KIND, "its name says that it is not a height map");
-    else
-        return nmti_picture_from_input(task, file, path, opts->layer);
-    return NULL;
+        return NULL;
+    }
+    nmti_picture *picture = nmti_picture_from_input(task, file, path, opts->layer);
+    return picture && check_role(picture, opts) ? picture : NULL;
 }
 
 bool nmt_is_raw_terrain(const char *path)
@@ -142,7 +169,7 @@ static bool refuse_normal_map(nmti_picture *picture)
     nmti_verdict verdict;
     if (!nmti_analyze(picture, (nmti_analysis_opts){0}, &verdict))
         return false;
-    return !nmti_is_normal_map(&verdict) ||
+    return (!nmti_is_normal_map(&verdict) && verdict.grade != NMTI_SURELY_NORMAL) ||
            nmti_refuse(picture->task, NMT_ERR_KIND,
                        NMTI_TRY(NMTI_ADD(CHANNEL, NULL, "if one channel holds heights")),
                        "this is already a normal map, not a height map");

@@ -1,6 +1,7 @@
 /* How a preview reads a normal map: its space, convention and axes. */
 #include "jobs/preview/preview.h"
 #include "pipeline/analysis.h"
+#include "pipeline/convention.h"
 #include "space/survey.h"
 
 typedef struct reading {
@@ -15,20 +16,32 @@ static bool examine(reading *r, nmti_preview_faces faces)
     nmti_task *task = r->preview->task;
     const nmt_preview_opts *opts = r->preview->opts;
     bool known = opts->from_encoding || r->picture->metadata.encoding;
-    bool insists = opts->from || opts->has_space || opts->compare || opts->from_encoding;
-    nmti_analysis_opts asked = {opts->from_encoding, .in_full = !opts->from && !opts->compare,
-                                .accepts_plane = !task->job.check_kind,
+    bool insists =
+        opts->from || opts->has_space || opts->compare || opts->from_encoding || opts->layer;
+    /* A model's own textures are normal maps, whatever they are called. */
+    nmti_hints hints =
+        faces.are_own ? NMTI_HINTS_OF_NORMAL_MAP : nmti_hints_of_input(task, insists);
+    hints.context.of_tiles = faces.of_tiles ? faces.of_tiles : hints.context.of_tiles;
+    hints.role = r->picture->path == task->job.input ? hints.role : NULL;
+    nmti_analysis_opts asked = {opts->from_encoding, hints,
+                                .in_full = !opts->from && !opts->compare,
                                 .faces = {faces.surfaces, faces.count}, .udim = faces.udim};
-    if (!nmti_picture_hold(r->picture) || !nmti_analyze(r->picture, asked, &r->verdict) ||
-        !nmti_require_normal_map(r->picture, &r->verdict, insists,
-                                 NMTI_TRY(NMTI_ADD(FROM, NULL, "to show it anyway"))))
+    if (!nmti_guard_by_name(r->picture, hints) || !nmti_picture_hold(r->picture) ||
+        !nmti_analyze(r->picture, asked, &r->verdict) ||
+        !nmti_guard(r->picture, hints, &r->verdict))
         return false;
+    if (r->verdict.grade == NMTI_NOT_NORMAL && r->verdict.encoding == NMT_ENCODING_RGB)
+        nmti_warn(task, "%s does not look like a normal map", r->subject);
+    if (r->verdict.swapped_xy)
+        nmti_warn_with(task, NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX)),
+                       "red and green have changed places in %s, which is shown so", r->subject);
     if (!known && r->verdict.encoding != NMT_ENCODING_RGB)
         nmti_note(task, "%s has the %s encoding", r->subject,
                   nmt_encoding_names[r->verdict.encoding]);
     if (r->verdict.gamma != NMT_GAMMA_NONE)
-        nmti_warn_with(task, NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX)), "%s is %s, and is shown so",
-                       r->subject, nmt_gamma_names[r->verdict.gamma]);
+        nmti_warn_with(task, NMTI_USE_WITH(CONVERT, NMTI_ADD(FIX)),
+                       "%s has gamma baked in (%s), and is shown so", r->subject,
+                       nmt_gamma_names[r->verdict.gamma]);
     return true;
 }
 
@@ -55,12 +68,13 @@ static bool settle_convention(reading *r, nmt_axes *to_mesh)
         return true;
     nmt_convention from = opts->from ? opts->from->convention : verdict->convention;
     if (from && !opts->from)
-        nmti_note(task, "%s is %s: %s", r->subject, nmt_convention_names[from], verdict->evidence);
+        nmti_note(task, "%s is %s, %s", r->subject, nmti_convention_phrase(from),
+                  verdict->evidence);
     else if (!from && verdict->flat)
-        nmti_note(task, "%s is flat, so it is right in either convention", r->subject);
+        nmti_note(task, "%s is flat, so it is right for both OpenGL and DirectX", r->subject);
     else if (!from)
         nmti_note_with(task, NMTI_TRY(NMTI_ADD(COMPARE, NULL, "to see it both ways")),
-                       "%s is assumed to be gl: %s", r->subject, verdict->evidence);
+                       "%s is assumed to be OpenGL: %s", r->subject, verdict->evidence);
     r->preview->result.from = from ? from : NMT_GL;
     *to_mesh = from == NMT_DX ? NMTI_AXES_FLIP_Y : NMTI_AXES_IDENTITY;
     return true;

@@ -1,6 +1,7 @@
 /* A model's surfaces and materials as a preview's objects. */
 #include "jobs/preview/preview.h"
 #include "mesh/texture.h"
+#include "pipeline/model_maps.h"
 
 #define MOST_UV_SETS 8
 
@@ -29,15 +30,6 @@ static void describe(const model_scene *d, const nmti_texture_use *texture, nmti
     mipmap->name = nmti_model_image_name(d->model, texture->image);
 }
 
-static nmti_picture *open_image(const model_scene *d, size_t image)
-{
-    nmti_input file;
-    const char *path;
-    return nmti_model_image(d->model, image, &file, &path)
-               ? nmti_picture_from_input(d->model->task, file, path, NULL)
-               : NULL;
-}
-
 /* Goes on without a texture that failed, if its file was to blame. */
 static bool do_without(const model_scene *d, size_t image)
 {
@@ -53,10 +45,12 @@ static bool do_without(const model_scene *d, size_t image)
 static bool read_vectors(const model_scene *d, nmti_picture *picture, size_t image, nmti_look *look)
 {
     const nmt_preview_opts *opts = d->preview->opts;
+    nmti_preview_faces faces = d->unwrapped;
+    faces.are_own = true;
     if (d->model->imported || opts->detect_from || opts->from || opts->has_space ||
         opts->from_encoding || nmti_axes_stated(opts->object_axes))
         return nmti_preview_read_map(d->preview, picture, nmti_model_image_name(d->model, image),
-                                     d->unwrapped, look);
+                                     faces, look);
     nmt_encoding encoding = picture->metadata.encoding;
     d->preview->result.from = opts->compare ? NMT_CONVENTION_UNKNOWN : NMT_GL;
     return nmti_look_set_map(look, picture, encoding ? encoding : NMT_ENCODING_RGB,
@@ -78,7 +72,7 @@ static bool own_normal_map(const model_scene *d, const nmti_surface *surface, nm
     image_uses *uses = &d->images[texture.image];
     if (!uses->tried_vectors) {
         uses->tried_vectors = true;
-        nmti_picture *picture = open_image(d, texture.image);
+        nmti_picture *picture = nmti_model_picture(d->model, texture.image);
         nmti_look read = {0};
         if (!picture || !read_vectors(d, picture, texture.image, &read))
             return do_without(d, texture.image);
@@ -142,7 +136,7 @@ static bool own_colours(model_scene *d, size_t number, nmti_look *look)
     image_uses *uses = &d->images[texture.image];
     if (!uses->tried_colours) {
         uses->tried_colours = true;
-        nmti_picture *picture = open_image(d, texture.image);
+        nmti_picture *picture = nmti_model_picture(d->model, texture.image);
         uses->colours = picture ? NMTI_NEW(d->model->task, nmti_mipmap) : NULL;
         if (!uses->colours)
             return do_without(d, texture.image);

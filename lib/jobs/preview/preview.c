@@ -50,7 +50,7 @@ static bool add_file(nmti_preview *p, const char *path)
     if (!path && !p->opts->mesh && !p->opts->shape)
         return nmti_fail(p->task, NMT_ERR_ARGUMENT,
                          "nothing to show; name a normal map or a model");
-    if (!path || strstr(path, NMTI_UDIM_TOKEN))
+    if (!path || strstr(path, NMT_UDIM_TOKEN))
         return add_subject(p, NULL, path);
     nmti_input file;
     if (!nmti_input_open(p->task, path, &file))
@@ -107,8 +107,8 @@ static bool draw_half(nmti_preview *p, const nmti_image *image, bool right, cons
 {
     const nmti_renderer *renderer = prepare(p, nmti_comparison_half(image));
     const char *detail = !p->result.from            ? ""
-                         : p->result.from == NMT_GL ? "read as gl"
-                                                    : "read as dx";
+                         : p->result.from == NMT_GL ? "read as OpenGL"
+                                                    : "read as DirectX";
     return renderer &&
            nmti_comparison_draw(image, right, renderer, path ? nmti_path_name(path) : "", detail);
 }
@@ -150,7 +150,7 @@ static bool preview_file(nmti_preview *p)
     if (!format || !nmti_check_preview_opts(task, p->opts) ||
         !nmti_preview_type(task, p->opts, format, &type) || !add_file(p, task->job.input))
         return false;
-    if (task->job.output && strstr(task->job.output, NMTI_UDIM_TOKEN))
+    if (task->job.output && strstr(task->job.output, NMT_UDIM_TOKEN))
         return nmti_refuse(task, NMT_ERR_ARGUMENT,
                            NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to one file")),
                            "all the tiles make one picture");

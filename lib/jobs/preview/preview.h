@@ -19,6 +19,8 @@ typedef struct nmti_preview_faces {
     const nmti_surface *surfaces; /* NULL for a built-in shape */
     size_t count;
     int udim; /* the map's tile, or 0 */
+    nmt_convention of_tiles;
+    bool are_own; /* the map is their material's own normal texture */
 } nmti_preview_faces;
 
 /* Sets the normal map of `look`, and how it is read. Notes each decision, calling the map

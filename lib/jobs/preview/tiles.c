@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define TILE_COUNT (NMTI_LAST_UDIM - NMTI_FIRST_UDIM + 1)
+#define TILE_COUNT (NMT_LAST_UDIM - NMT_FIRST_UDIM + 1)
 #define NO_TILE TILE_COUNT
 #define TILES_ACROSS 10
 
@@ -21,9 +21,16 @@ static bool read_tile(nmti_preview *preview, const char *path, nmti_preview_face
 static bool read_tiles(nmti_preview *preview, const char *pattern, nmti_preview_faces faces,
                        nmti_look *looks)
 {
+    const nmt_preview_opts *opts = preview->opts;
+    nmti_analysis_opts asked = {opts->from_encoding, .faces = {faces.surfaces, faces.count}};
+    nmti_udim_set set = {0};
+    if (!opts->from && !opts->compare &&
+        !nmti_judge_tiles(preview->task, pattern, opts->layer, asked, &set))
+        return false;
+    faces.of_tiles = set.convention;
     bool found = false;
     for (int tile = 0; tile < TILE_COUNT; tile++) {
-        faces.udim = NMTI_FIRST_UDIM + tile;
+        faces.udim = NMT_FIRST_UDIM + tile;
         const char *path = nmti_udim_path(preview->task, pattern, faces.udim);
         if (!path || (nmti_inspect(preview->task, path, true).type &&
                       !read_tile(preview, path, faces, &looks[tile])))

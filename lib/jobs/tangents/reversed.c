@@ -32,7 +32,8 @@ static bool flip_green(nmti_model *model, size_t image, nmti_bytes *flipped)
 {
     nmti_picture *picture = nmti_model_picture(model, image);
     nmti_map map;
-    if (!picture || !nmti_map_read(&map, picture, &(nmti_read_opts){0}, &(nmt_convention){0}))
+    if (!picture || !nmti_map_read(&map, picture, &(nmti_read_opts){.analysis.hints.forced = true},
+                                   &(nmt_convention){0}))
         return false;
     map.keep_encoding = true;
     nmti_map_turn(&map, NMTI_AXES_FLIP_Y);

@@ -36,7 +36,6 @@ void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verd
                               .kind = kind,
                               .encoding = encoding,
                               .gamma = guess.reading.gamma,
-                              .unusual = unusual,
                               .swapped_xy = kind == NMT_KIND_TANGENT && nmti_fit_is_swapped(&fit),
                               .data_in_blue = guess.data_in_blue};
 }
