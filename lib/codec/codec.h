@@ -47,6 +47,7 @@ typedef struct nmti_block_row {
     size_t pitch;
     nmti_metric metric;
     bool best; /* search harder */
+    bool srgb; /* the file will say so, and ASTC decoders then round differently */
 } nmti_block_row;
 
 /* Red is the low byte, alpha the high. */

@@ -6,7 +6,7 @@
 
 /* Values between endpoints are rounded to nearest. Signed ones become packed vectors: -1 is 0,
  * 0 is 128, 1 is 255. A channel that the format lacks is 0. */
-nmti_decode_fn nmti_decode_bc1_to_5, nmti_decode_bc7;
+nmti_decode_fn nmti_decode_bc1_to_5, nmti_decode_bc7, nmti_decode_uastc;
 
 /* Whether any texel of these BC1 blocks is transparent. */
 bool nmti_bc1_has_transparency(const uint8_t *blocks, size_t size);

@@ -9,6 +9,8 @@
 typedef nmti_encode_fn nmti_encode_channels_fn;
 NMTI_DECLARE_KERNEL(nmti_encode_channels);
 
+nmti_encode_fn nmti_encode_bc7, nmti_encode_uastc, nmti_encode_astc_4x4;
+
 /* Whether nmti_turn_blocks() can apply these axes. DXT5nm cannot swap X and Y. */
 bool nmti_can_turn_blocks(const nmti_texel_format *texels, nmt_axes axes);
 
