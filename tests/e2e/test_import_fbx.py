@@ -169,6 +169,22 @@ def test_a_full_turn_about_a_pivot_between_two_keys(scene):
     assert [len(model.accessor(s["input"])) for s in model.json["animations"][0]["samplers"]] == [25, 25, 2]
 
 
+def test_a_take_in_which_nothing_moves_is_no_clip(scene):
+    node = scene.model(t=(3, 0, 0))
+    scene.square(node)
+    scene.animate(scene.layer(), node, "Lcl Translation", X={0: 3, 1: 3})
+    assert "animations" not in bake(scene).json
+
+
+@pytest.mark.parametrize("values, metalness", [({}, 0), ({"ReflectionFactor": 0.25}, 0.25)])
+def test_factors_from_blender(scene, values, metalness):
+    scene.creator = "Blender"
+    scene.defaults["Material"] = {"ReflectionFactor": 1.0, "DiffuseFactor": 0.5}
+    material(scene, {"DiffuseColor": (1, 0.5, 0), "Shininess": 25.0, **values})
+    assert bake(scene).json["materials"][0]["pbrMetallicRoughness"] == {
+        "baseColorFactor": [0.5, 0.25, 0, 1], "metallicFactor": metalness, "roughnessFactor": 0.5}
+
+
 def test_a_second_layer_needs_allow_loss(scene):
     node, stack = scene.model(), scene.add("AnimationStack")
     scene.square(node)

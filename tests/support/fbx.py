@@ -68,7 +68,7 @@ class Fbx:
     def __init__(self, binary=False, version=7400, creator="", **settings):
         self.binary, self.version, self.creator = binary, version, creator
         self.settings = {"UnitScaleFactor": 100.0, "TimeMode": 11, **settings}
-        self.objects, self.links, self.ids = [], [], itertools.count(2**60)
+        self.objects, self.links, self.defaults, self.ids = [], [], {}, itertools.count(2**60)
 
     def add(self, kind, name="", subtype="", to=None, input=None, values=None, **fields):
         number = next(self.ids)
@@ -135,6 +135,9 @@ class Fbx:
         info = field("SceneInfo", children=[properties({"Original|ApplicationName": self.creator})])
         records = [field("FBXHeaderExtension", children=[field("FBXVersion", self.version), field("Creator", self.creator), info]),
                    field("GlobalSettings", children=[properties(self.settings)]),
+                   field("Definitions", children=[field("Version", 100)] + [
+                       field("ObjectType", kind, children=[field("PropertyTemplate", kind, children=[properties(values)])])
+                       for kind, values in self.defaults.items()]),
                    field("Objects", children=self.objects), field("Connections", children=self.links)]
         data = b"; FBX project file\n" + "".join(map(as_text, records)).encode()
         if self.binary:

@@ -34,7 +34,7 @@ static bool read_curves(nmti_fbx_scene *scene, const nmti_fbx_object *curve_node
     return true;
 }
 
-/* Gives whether they differ from the property's value at rest. */
+/* Gives whether the track differs from the property's value at rest. */
 static bool read_constants(const nmti_fbx_object *curve_node, const char *property,
                            nmti_fbx_track *track)
 {
@@ -45,7 +45,7 @@ static bool read_constants(const nmti_fbx_object *curve_node, const char *proper
         double own =
             nmti_fbx_number(rest, NMTI_FBX_FIRST_VALUE + axis, track->term == NMTI_FBX_SCALING);
         track->constants[axis] = nmti_fbx_scalar(curve_node, names[axis], own);
-        differ |= (float)track->constants[axis] != (float)own;
+        differ |= (float)nmti_fbx_track_at(track, (int)axis, 0) != (float)own;
     }
     return differ;
 }
@@ -118,6 +118,7 @@ static bool read_curve_node(nmti_fbx_scene *scene, nmti_fbx_clip *clip,
         bool morphs = nmti_fbx_is(link.object, "Deformer", "BlendShapeChannel") &&
                       nmti_fbx_equal(link.property, "DeformPercent");
         bool differs = poses && read_constants(curve_node, property, &track);
+        clip->leaves_rest |= differs || (poses && varies(&track)) || (morphs && has_keys(&track));
         if (!poses && !morphs)
             ok = report_other_property(scene, &track, property);
         else if (in_base_layer && (differs || has_keys(&track)))
@@ -142,7 +143,7 @@ static bool read_clip(nmti_fbx_scene *scene, const nmti_fbx_object *stack)
             if (!read_curve_node(scene, &clip, curve_node, is_base))
                 return false;
     }
-    if (clip.track_count == 0)
+    if (clip.track_count == 0 || !clip.leaves_rest)
         return true;
     scene->clips = nmti_reserve(scene->task, scene->clips, &scene->clip_capacity,
                                 scene->clip_count + 1, sizeof clip);

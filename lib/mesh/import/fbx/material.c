@@ -74,8 +74,10 @@ static void read_factors(const nmti_fbx_scene *scene, const nmti_fbx_object *obj
     read_first(object, emissions, material->emissive, 3);
     material->colour[3] = opacity_of(object);
     material->double_sided = nmti_fbx_scalar(object, MAX_PBR "DoubleSided", 0) != 0;
+    /* Blender exports its metalness under this name. */
     if (scene->base.from_blender)
-        material->metallic = (float)nmti_fbx_scalar(object, "ReflectionFactor", -1);
+        material->metallic = (float)nmti_fbx_number(
+            nmti_fbx_own_property(object, "ReflectionFactor"), NMTI_FBX_FIRST_VALUE, -1);
     read_first(object, metals, &material->metallic, 1);
     if (read_first(object, roughnesses, &material->roughness, 1)) {
         if (nmti_fbx_is_glossy(object))

@@ -201,9 +201,14 @@ static const nmti_fbx_record *find_property(const nmti_fbx_record *list, const c
     return each;
 }
 
+const nmti_fbx_record *nmti_fbx_own_property(const nmti_fbx_object *object, const char *name)
+{
+    return find_property(object->properties, name);
+}
+
 const nmti_fbx_record *nmti_fbx_property(const nmti_fbx_object *object, const char *name)
 {
-    const nmti_fbx_record *own = find_property(object->properties, name);
+    const nmti_fbx_record *own = nmti_fbx_own_property(object, name);
     return own ? own : find_property(object->defaults, name);
 }
 

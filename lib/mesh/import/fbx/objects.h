@@ -49,6 +49,7 @@ size_t nmti_fbx_count_inputs(const nmti_fbx_object *object, const char *type, co
 
 /* The object's own, or else the file's default for its type, or else NULL. */
 const nmti_fbx_record *nmti_fbx_property(const nmti_fbx_object *object, const char *name);
+const nmti_fbx_record *nmti_fbx_own_property(const nmti_fbx_object *object, const char *name);
 double nmti_fbx_scalar(const nmti_fbx_object *object, const char *name, double fallback);
 
 #endif

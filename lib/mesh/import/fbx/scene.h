@@ -19,6 +19,7 @@ typedef struct nmti_fbx_clip {
     const nmti_fbx_object *stack;
     nmti_fbx_track *tracks;
     size_t track_count, track_capacity;
+    bool leaves_rest; /* exporters also write takes in which nothing moves */
 } nmti_fbx_clip;
 
 /* One slider of a blend shape. With in-between shapes it has several morph targets. */
@@ -104,7 +105,7 @@ double nmti_fbx_rest_percent(const nmti_fbx_channel *channel);
 /* Sets the channel's share of `weights`, which has one for each target of the mesh. */
 void nmti_fbx_channel_weights(const nmti_fbx_channel *channel, double percent, float *weights);
 
-/* material.c: gives an index into the scene's materials. `material` may be NULL. */
+/* material.c: gives an index into the scene's materials. `object` may be NULL. */
 unsigned nmti_fbx_material(nmti_fbx_scene *scene, const nmti_fbx_object *material,
                            const nmti_fbx_object *geometry);
 

@@ -8,8 +8,8 @@
 double nmti_fbx_rest_percent(const nmti_fbx_channel *channel)
 {
     const nmti_fbx_record *field = nmti_fbx_child(channel->object->record, "DeformPercent");
-    const nmti_fbx_object own = {.properties = channel->object->properties};
-    return nmti_fbx_scalar(&own, "DeformPercent", nmti_fbx_number(field, 0, 0));
+    return nmti_fbx_number(nmti_fbx_own_property(channel->object, "DeformPercent"),
+                           NMTI_FBX_FIRST_VALUE, nmti_fbx_number(field, 0, 0));
 }
 
 /* The mesh itself counts as one more shape, at 0 percent. */

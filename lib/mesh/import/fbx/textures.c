@@ -206,11 +206,10 @@ static int uv_set_of(const nmti_fbx_object *texture, const nmti_fbx_object *geom
 static float placement(const nmti_fbx_object *texture, const char *property, const char *field,
                        size_t axis, double fallback)
 {
-    const nmti_fbx_object own = {.properties = texture->properties};
     double older =
         field ? nmti_fbx_number(nmti_fbx_child(texture->record, field), axis, fallback) : fallback;
-    return (float)nmti_fbx_number(nmti_fbx_property(&own, property), NMTI_FBX_FIRST_VALUE + axis,
-                                  older);
+    return (float)nmti_fbx_number(nmti_fbx_own_property(texture, property),
+                                  NMTI_FBX_FIRST_VALUE + axis, older);
 }
 
 static nmti_source_texture describe(const search *s, const nmti_fbx_object *geometry)
