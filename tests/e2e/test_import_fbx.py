@@ -112,7 +112,7 @@ def test_a_skin_uses_its_bind_pose_and_tells_bones_of_one_name_apart(scene):
     scene.cluster(skin, scene.model(name="bone", t=(4, 0, 0)), [2, 3], bound_at=(1, 0, 0))
     assert_at(bake(scene), SQUARE + [[0, 0, 3], [0, 0, 3], [3, 0, 3], [3, 0, 3]])
     scene.creator = "Maya"
-    assert "after it was bound" in bake(scene).said
+    lost(scene, "after it was bound")
 
 
 @pytest.mark.parametrize("fields", [{"SkinningType": "DualQuaternion"}, {"SkinningType": "Blend", "BlendWeights": np.ones(4)}])

@@ -167,7 +167,5 @@ bool nmti_fbx_add_mesh(nmti_fbx_scene *scene, nmti_fbx_node *node)
     node->geometry = known && alone ? state->geometry : read_geometry(scene, node, object);
     if (alone)
         state->geometry = node->geometry;
-    if (node->geometry && node->geometry->has_bind_pose)
-        nmti_fbx_check_bind_pose(scene, node);
-    return node->geometry && add_instance(scene, node);
+    return node->geometry && nmti_fbx_check_bind_pose(scene, node) && add_instance(scene, node);
 }

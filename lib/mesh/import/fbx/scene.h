@@ -97,7 +97,7 @@ bool nmti_fbx_add_mesh(nmti_fbx_scene *scene, nmti_fbx_node *node);
 /* skin.c */
 bool nmti_fbx_read_skin(nmti_fbx_scene *scene, const nmti_fbx_node *node,
                         nmti_fbx_geometry *geometry);
-void nmti_fbx_check_bind_pose(nmti_fbx_scene *scene, const nmti_fbx_node *node);
+bool nmti_fbx_check_bind_pose(nmti_fbx_scene *scene, const nmti_fbx_node *node);
 
 /* shapes.c */
 bool nmti_fbx_read_shapes(nmti_fbx_scene *scene, nmti_fbx_geometry *geometry);

@@ -181,11 +181,12 @@ bool nmti_fbx_read_skin(nmti_fbx_scene *scene, const nmti_fbx_node *node,
 
 /* In FBX and glTF the bones alone place a skinned mesh. Maya's viewport adds the mesh's own move.
  */
-void nmti_fbx_check_bind_pose(nmti_fbx_scene *scene, const nmti_fbx_node *node)
+bool nmti_fbx_check_bind_pose(nmti_fbx_scene *scene, const nmti_fbx_node *node)
 {
-    if (scene->file->from_maya &&
-        (scene->states[node->model->index].varies ||
-         !nmti_affine_near(node->world, node->geometry->bind_pose, SAME_POSE)))
-        nmti_document_leave_out(scene->doc, "the move of a skinned mesh after it was bound (only "
-                                            "its bones place it)");
+    if (!scene->file->from_maya || !node->geometry->has_bind_pose)
+        return true;
+    bool moved = scene->states[node->model->index].varies ||
+                 !nmti_affine_near(node->world, node->geometry->bind_pose, SAME_POSE);
+    return !moved ||
+           nmti_document_lose(scene->doc, "the move of a skinned mesh after it was bound");
 }
