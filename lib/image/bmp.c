@@ -12,6 +12,7 @@ enum {
     TEXEL_BITS = 28,
     COMPRESSION = 30,
     ROWS_SIZE = 34,
+    RESOLUTION = 38,
     INDEX_COUNT = 46,
     MASKS = 54,
     COLOUR_SPACE = 70,
@@ -198,7 +199,6 @@ static bool open_bmp(nmti_picture *picture)
 
 static bool write_bmp(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
 {
-    (void)opts;
     nmti_layout layout = stream->layout;
     bool alpha = nmti_has_alpha(layout), grey = layout.channels == 1;
     uint32_t bits = 8 * nmti_bitmap_written_size(layout), header = alpha ? V4_HEADER : INFO_HEADER;
@@ -216,6 +216,9 @@ static bool write_bmp(nmti_stream *stream, nmti_output *output, const nmti_write
     nmti_put_le32(h + HEIGHT, layout.height);
     nmti_put_le16(h + TEXEL_BITS, (uint16_t)bits);
     nmti_put_le32(h + ROWS_SIZE, (uint32_t)rows_size);
+    const uint8_t *origin = opts->origin ? opts->origin->file.bytes.data : NULL;
+    if (origin && nmti_get_le32(origin + INFO) != CORE_HEADER)
+        memcpy(h + RESOLUTION, origin + RESOLUTION, INDEX_COUNT - RESOLUTION);
     if (alpha) {
         nmti_put_le32(h + COMPRESSION, BIT_FIELDS);
         memcpy(h + MASKS, (uint32_t[]){NMTI_MASKS_888, NMTI_MASK_TOP_BYTE}, 4 * sizeof(uint32_t));

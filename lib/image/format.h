@@ -13,8 +13,11 @@ typedef struct nmti_write_opts {
     nmt_convention tag;
     nmt_encoding encoding; /* of the samples, if they are vectors */
     bool compress_best;
-    const nmti_metadata *carried; /* of the input; may be NULL */
-    uint32_t *checksum;           /* nmti_stream_write() sets this */
+    /* An input in the same format, whose metadata passes on; may be NULL. If the output replaces
+     * it, and no loss is allowed, the writer refuses to leave out what `unkept` does not list. */
+    const nmti_picture *origin;
+    bool replaces_origin, allow_loss;
+    uint32_t *checksum; /* nmti_stream_write() sets this */
 } nmti_write_opts;
 
 typedef struct nmti_image_format {

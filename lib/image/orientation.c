@@ -26,22 +26,39 @@ static order order_of(nmti_orientation orientation)
     return orders[orientation < NMTI_COUNT(orders) ? orientation : NMTI_UPRIGHT];
 }
 
-nmti_orientation nmti_orientation_of_exif(nmti_bytes exif)
+/* Where the tag's 16-bit value is; 0 if nowhere. */
+static size_t find_orientation(nmti_bytes exif, bool *little)
 {
+    const uint8_t *start = exif.data;
     if (exif.size >= sizeof EXIF_PREFIX && memcmp(exif.data, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0)
         exif = (nmti_bytes){exif.data + sizeof EXIF_PREFIX, exif.size - sizeof EXIF_PREFIX};
     if (exif.size < TIFF_HEADER_SIZE)
-        return NMTI_UPRIGHT;
-    bool little = exif.data[0] == 'I';
-    uint16_t (*get16)(const void *) = little ? nmti_get_le16 : nmti_get_be16;
-    size_t at = (little ? nmti_get_le32 : nmti_get_be32)(exif.data + 4);
+        return 0;
+    *little = exif.data[0] == 'I';
+    uint16_t (*get16)(const void *) = *little ? nmti_get_le16 : nmti_get_be16;
+    size_t at = (*little ? nmti_get_le32 : nmti_get_be32)(exif.data + 4);
     if (at > exif.size - 2)
-        return NMTI_UPRIGHT;
+        return 0;
     size_t count = NMTI_MIN(get16(exif.data + at), (exif.size - at - 2) / ENTRY_SIZE);
     for (const uint8_t *entry = exif.data + at + 2; count--; entry += ENTRY_SIZE)
         if (get16(entry) == ORIENTATION_TAG)
-            return get16(entry + 8);
-    return NMTI_UPRIGHT;
+            return (size_t)(entry + 8 - start);
+    return 0;
+}
+
+nmti_orientation nmti_orientation_of_exif(nmti_bytes exif)
+{
+    bool little = false;
+    size_t at = find_orientation(exif, &little);
+    return at ? (little ? nmti_get_le16 : nmti_get_be16)(exif.data + at) : NMTI_UPRIGHT;
+}
+
+void nmti_exif_make_upright(uint8_t *exif, size_t size)
+{
+    bool little = false;
+    size_t at = find_orientation((nmti_bytes){exif, size}, &little);
+    if (at)
+        (little ? nmti_put_le16 : nmti_put_be16)(exif + at, NMTI_UPRIGHT);
 }
 
 static nmti_layout oriented_layout(nmti_layout layout, nmti_orientation orientation)

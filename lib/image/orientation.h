@@ -12,6 +12,9 @@ typedef unsigned nmti_orientation;
 /* `exif` may begin with "Exif\0\0". Upright if it is damaged, or has no such tag. */
 nmti_orientation nmti_orientation_of_exif(nmti_bytes exif);
 
+/* Makes the tag, if there is one, say upright. */
+void nmti_exif_make_upright(uint8_t *exif, size_t size);
+
 /* Sets the picture's layout from that of the stored texels, with a note if they must move. Returns
  * the orientation to read them with, which is NMTI_UPRIGHT if they stay. */
 nmti_orientation nmti_picture_orient(nmti_picture *picture, nmti_layout stored,

@@ -5,6 +5,14 @@
 #include "base/input.h"
 #include "image/sample_grid.h"
 
+/* What a TIFF says about its samples as heights. */
+typedef struct nmti_terrain {
+    uint32_t white;   /* the stored integer that is read as 1; else 0 */
+    bool is_measured; /* those integers count a unit such as metres, and are no shades of grey */
+    bool has_no_data;
+    float no_data[2]; /* samples from the first to the second, as floats, mark missing heights */
+} nmti_terrain;
+
 /* What a file says about itself. None of it changes the samples. */
 typedef struct nmti_metadata {
     /* The first complete pass compares the tag's checksum, if it has one, with the texels'. If they
@@ -20,8 +28,7 @@ typedef struct nmti_metadata {
     const char *unread;     /* images after the first, such as "animation frames"; NULL if none */
     char unkept[160];       /* what else a new file in this format would lack; "" if nothing */
     char colour_chunks[48]; /* such as "gAMA cHRM"; "" if there are none */
-    nmti_bytes *png_chunks; /* text and pHYs, whole and checked, to pass on to a PNG output */
-    size_t png_chunk_count;
+    nmti_terrain terrain;
 } nmti_metadata;
 
 typedef struct nmti_picture {

@@ -157,18 +157,37 @@ void nmti_tags_read_text(nmti_metadata *metadata, nmti_bytes text)
             nmti_tag_read(metadata, i, found.value);
 }
 
-size_t nmti_tags_remove(uint8_t *text, size_t size)
+nmti_bytes nmti_text_without_tags(nmti_task *task, nmti_bytes text)
 {
+    uint8_t *copy = nmti_alloc(task, (uint64_t)text.size + 1, 1);
+    if (!copy)
+        return (nmti_bytes){0};
+    size_t size = text.size, prefix = strlen(XMP_PREFIX);
+    if (size)
+        memcpy(copy, text.data, size);
     found_tag found;
     for (int i = 0; i < NMTI_TAG_COUNT; i++) {
-        if (!find_tag((nmti_bytes){text, size}, i, &found))
+        if (!find_tag((nmti_bytes){copy, size}, i, &found))
             continue;
-        size_t begin = found.begin, prefix = strlen(XMP_PREFIX);
-        if (begin >= prefix && memcmp(text + begin - prefix, XMP_PREFIX, prefix) == 0)
+        size_t begin = found.begin, end = found.end;
+        if (begin >= prefix && memcmp(copy + begin - prefix, XMP_PREFIX, prefix) == 0)
             begin -= prefix;
-        begin -= begin > 0 && text[begin - 1] == ' ';
-        memmove(text + begin, text + found.end, size - found.end);
-        size -= found.end - begin;
+        if (begin > 0 && copy[begin - 1] == ' ')
+            begin--;
+        else if (end < size && copy[end] == ' ')
+            end++;
+        memmove(copy + begin, copy + end, size - end);
+        size -= end - begin;
     }
-    return size;
+    copy[size] = 0;
+    return (nmti_bytes){copy, size};
+}
+
+const char *nmti_text_with_tags(nmti_task *task, nmti_bytes text, const nmti_write_opts *opts)
+{
+    nmti_tag_text tags = nmti_tag_text_of(opts);
+    nmti_bytes rest = nmti_text_without_tags(task, text);
+    return rest.data ? nmti_format(task, "%s%s%s", tags.text, tags.size && rest.size ? " " : "",
+                                   (const char *)rest.data)
+                     : NULL;
 }

@@ -48,7 +48,11 @@ nmti_tag_text nmti_tag_attributes_of(const nmti_write_opts *opts);
 /* Finds tags of either form anywhere in `text`. */
 void nmti_tags_read_text(nmti_metadata *metadata, nmti_bytes text);
 
-/* Takes them out of `text`, with the space before each. Returns its new size. */
-size_t nmti_tags_remove(uint8_t *text, size_t size);
+/* A copy of `text` without them, and without the spaces that part them from the rest. A zero byte
+ * follows it. Its data is NULL on failure. */
+nmti_bytes nmti_text_without_tags(nmti_task *task, nmti_bytes text);
+
+/* The output's tags, then whatever else the origin's `text` said. NULL on failure. */
+const char *nmti_text_with_tags(nmti_task *task, nmti_bytes text, const nmti_write_opts *opts);
 
 #endif

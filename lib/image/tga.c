@@ -1,6 +1,7 @@
 #include "base/endian.h"
 #include "image/bitmap.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 /* Offsets in the header. */
 enum {
@@ -37,6 +38,17 @@ enum {
 #define EXTENSION_SIZE 495
 #define FOOTER_SIGNATURE "TRUEVISION-XFILE."
 #define FOOTER_OFFSETS_SIZE 8
+#define FOOTER_SIZE (FOOTER_OFFSETS_SIZE + sizeof FOOTER_SIGNATURE)
+
+/* Offsets in the footer, and in the extension area. */
+enum {
+    EXTENSION_AT = 0,
+    DEVELOPER_AREA_AT = 4,
+    GAMMA = 478, /* then the offsets of a colour table, a thumbnail and the rows */
+    ALPHA_KIND = 494
+};
+
+#define TRUE_ALPHA 3
 
 static bool is_colour_depth(unsigned bits)
 {
@@ -139,6 +151,17 @@ static bool is_cut_after(nmti_bytes file, size_t end)
     return left >= 2 && nmti_get_le16(file.data + end) == EXTENSION_SIZE;
 }
 
+/* One of the footer's two offsets; 0 if there is no footer. */
+static uint32_t footer_offset(nmti_bytes file, size_t which)
+{
+    if (file.size < HEADER_SIZE + FOOTER_SIZE)
+        return 0;
+    const uint8_t *footer = file.data + file.size - FOOTER_SIZE;
+    return memcmp(footer + FOOTER_OFFSETS_SIZE, FOOTER_SIGNATURE, sizeof FOOTER_SIGNATURE) == 0
+               ? nmti_get_le32(footer + which)
+               : 0;
+}
+
 static bool open_tga(nmti_picture *picture)
 {
     nmti_bytes file = picture->file.bytes;
@@ -165,7 +188,35 @@ static bool open_tga(nmti_picture *picture)
         (h[TYPE] & RUN_LENGTH_CODED && !index_rows(b, &end)) || !nmti_bitmap_open(b))
         return false;
     nmti_tags_read_text(&picture->metadata, (nmti_bytes){h + HEADER_SIZE, h[ID_SIZE]});
+    if (footer_offset(file, DEVELOPER_AREA_AT))
+        nmti_cannot_keep(&picture->metadata, "developer area");
     return !is_cut_after(file, end) || nmti_bitmap_corrupt(b, "it is cut short");
+}
+
+/* The extension area holds the author, comments and dates. */
+static bool carry_extension(const nmti_picture *origin, nmti_layout layout, nmti_output *output)
+{
+    nmti_bytes file = origin->file.bytes;
+    uint64_t from = footer_offset(file, EXTENSION_AT), to = nmti_output_size(output);
+    if (!from || from + EXTENSION_SIZE > file.size || to > UINT32_MAX)
+        return true;
+    uint8_t end[EXTENSION_SIZE + FOOTER_SIZE] = {0}, *footer = end + EXTENSION_SIZE;
+    memcpy(end, file.data + from, GAMMA);
+    nmti_put_le16(end, EXTENSION_SIZE);
+    if (nmti_has_alpha(layout))
+        end[ALPHA_KIND] =
+            nmti_has_alpha(origin->layout) ? file.data[from + ALPHA_KIND] : TRUE_ALPHA;
+    nmti_put_le32(footer + EXTENSION_AT, (uint32_t)to);
+    memcpy(footer + FOOTER_OFFSETS_SIZE, FOOTER_SIGNATURE, sizeof FOOTER_SIGNATURE);
+    return nmti_write(output, end, sizeof end);
+}
+
+/* The tags, and the origin's own image ID. That may be too long for the file. */
+static const char *image_id(nmti_task *task, const nmti_write_opts *opts)
+{
+    const uint8_t *origin = opts->origin ? opts->origin->file.bytes.data : NULL;
+    nmti_bytes own = {origin ? origin + HEADER_SIZE : NULL, origin ? origin[ID_SIZE] : 0};
+    return nmti_text_with_tags(task, own, opts);
 }
 
 /* Bottom row first, which readers that ignore the descriptor assume. */
@@ -175,19 +226,23 @@ static bool write_tga(nmti_stream *stream, nmti_output *output, const nmti_write
     if (NMTI_MAX(layout.width, layout.height) > UINT16_MAX)
         return nmti_fail(stream->task, NMT_ERR_LIMIT,
                          "TGA holds at most %d texels a side; write PNG or TIFF", UINT16_MAX);
-    nmti_tag_text tag = nmti_tag_text_of(opts);
+    const char *id = image_id(stream->task, opts);
+    if (!id || (strlen(id) > UINT8_MAX && !nmti_may_leave_out(opts, "image ID, in part")))
+        return false;
+    size_t id_size = NMTI_MIN(strlen(id), UINT8_MAX);
     uint32_t size = nmti_bitmap_written_size(layout);
-    uint8_t header[HEADER_SIZE] = {[ID_SIZE] = (uint8_t)tag.size,
+    uint8_t header[HEADER_SIZE] = {[ID_SIZE] = (uint8_t)id_size,
                                    [TYPE] = size == 1 ? GREY : TRUE_COLOUR,
                                    [TEXEL_BITS] = (uint8_t)(8 * size),
                                    [DESCRIPTOR] = nmti_has_alpha(layout) ? 8 : 0};
     nmti_put_le16(header + WIDTH, (uint16_t)layout.width);
     nmti_put_le16(header + HEIGHT, (uint16_t)layout.height);
-    if (!nmti_write(output, header, sizeof header) || !nmti_write(output, tag.text, tag.size) ||
+    if (!nmti_write(output, header, sizeof header) || !nmti_write(output, id, id_size) ||
         !nmti_bitmap_write(stream, output, (size_t)size * layout.width))
         return false;
-    tag = nmti_tag_text_of(opts); /* now with its checksum */
-    return nmti_write_at(output, sizeof header, tag.text, tag.size);
+    nmti_tag_text tags = nmti_tag_text_of(opts); /* now with the checksum */
+    return nmti_write_at(output, sizeof header, tags.text, tags.size) &&
+           (!opts->origin || carry_extension(opts->origin, layout, output));
 }
 
 const nmti_image_format nmti_tga = {

@@ -33,3 +33,9 @@ bool nmti_refuse_replacing(nmti_task *task, const char *what)
                                 NMTI_ADD(ALLOW_LOSS, NULL, "to replace it anyway")),
                        "replacing this file would lose its %s", what);
 }
+
+bool nmti_may_leave_out(const nmti_write_opts *opts, const char *what)
+{
+    return !opts->replaces_origin || opts->allow_loss ||
+           nmti_refuse_replacing(opts->origin->task, what);
+}

@@ -46,19 +46,20 @@ nmt_convention nmti_map_final_convention(const nmti_map *map, const nmt_output_o
     return finished.convention;
 }
 
-bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_output *output,
-                       const nmt_output_opts *opts)
+/* `origin` is the picture whose metadata passes on, and may be NULL. */
+static bool write_after(nmti_map *map, const nmti_picture *origin, const nmti_image_format *format,
+                        nmti_output *output, const nmt_output_opts *opts)
 {
     apply_convention(map, opts);
     nmti_task *task = map->stream.task;
-    const nmti_metadata *carried = map->origin ? &map->origin->metadata : NULL;
-    if (carried && carried->unread && !opts->allow_loss)
+    if (origin && origin->metadata.unread && !opts->allow_loss)
         return nmti_refuse(task, NMT_ERR_LOSS,
                            NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to keep the first image alone")),
-                           "its %s would be lost", carried->unread);
-    bool replaces = carried && task->job.in_place && format == map->origin->format;
-    if (replaces && *carried->unkept && !opts->allow_loss)
-        return nmti_refuse_replacing(task, carried->unkept);
+                           "its %s would be lost", origin->metadata.unread);
+    origin = origin && origin->format == format ? origin : NULL;
+    bool replaces = origin && task->job.in_place;
+    if (replaces && *origin->metadata.unkept && !opts->allow_loss)
+        return nmti_refuse_replacing(task, origin->metadata.unkept);
     if (format->texture)
         return nmti_map_write_texture(map, format, output, opts);
     if (opts->codec)
@@ -79,8 +80,22 @@ bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_outp
     nmti_write_opts writing = {.tag = map->convention,
                                .encoding = map->encoding,
                                .compress_best = opts->compress_best,
-                               .carried = carried};
+                               .origin = origin,
+                               .replaces_origin = replaces,
+                               .allow_loss = opts->allow_loss};
     return nmti_stream_write(&map->stream, format, output, &writing);
+}
+
+bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_output *output,
+                       const nmt_output_opts *opts)
+{
+    return write_after(map, map->origin, format, output, opts);
+}
+
+bool nmti_map_write_over(nmti_map *map, const nmti_picture *replaced, nmti_output *output,
+                         const nmt_output_opts *opts)
+{
+    return write_after(map, replaced, replaced->format, output, opts);
 }
 
 bool nmti_map_needs_writing(const nmti_map *map, const nmt_output_opts *opts)

@@ -13,6 +13,10 @@ bool nmti_check_output_opts(nmti_task *task, const nmt_output_opts *opts);
 bool nmti_map_write_to(nmti_map *map, const nmti_image_format *format, nmti_output *output,
                        const nmt_output_opts *opts);
 
+/* The same for a generated map that takes the place of a picture, and keeps its metadata. */
+bool nmti_map_write_over(nmti_map *map, const nmti_picture *replaced, nmti_output *output,
+                         const nmt_output_opts *opts);
+
 /* The convention that the output will have, if it is known. */
 nmt_convention nmti_map_final_convention(const nmti_map *map, const nmt_output_opts *opts);
 

@@ -189,7 +189,7 @@ def test_in_place_keeps_the_format_or_is_refused():
 
 def test_heights_that_are_lost_in_their_range_are_reported():
     Image.fromarray(noise(32, 32).astype(np.int32)).save("h.tif")
-    assert "almost flat" in run(TOOL, "h.tif", "-o", "n.png").stderr
+    refused(TOOL, "h.tif", "-o", "n.png", saying="whole numbers")
     assert "flat" not in run(TOOL, "h.tif", "-o", "n.png", "--height", 1000).stderr
 
 

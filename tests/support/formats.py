@@ -116,8 +116,8 @@ def exr_zip(data):
     return zipped if len(zipped) < len(data) else data
 
 
-def exr(channels, compression=3, decreasing=False, origin=(0, 0), display=None):
-    """`channels` maps names to [height, width] arrays."""
+def exr(channels, compression=3, decreasing=False, origin=(0, 0), display=None, extra=b""):
+    """`channels` maps names to [height, width] arrays. `extra` is further attributes."""
     channels = dict(sorted(channels.items()))
     height, width = next(iter(channels.values())).shape
     window = (*origin, origin[0] + width - 1, origin[1] + height - 1)
@@ -133,7 +133,7 @@ def exr(channels, compression=3, decreasing=False, origin=(0, 0), display=None):
                   ("screenWindowWidth", "float", struct.pack("<f", 1))]
     header = struct.pack("<2I", 20000630, 2) + b"".join(
         f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
-        for name, kind, value in attributes) + b"\0"
+        for name, kind, value in attributes) + extra + b"\0"
     tops, offsets, body = range(0, height, EXR_ROWS[compression]), {}, b""
     for top in reversed(tops) if decreasing else tops:
         data = b"".join(plane[y].tobytes() for y in range(top, min(top + tops.step, height))

@@ -25,6 +25,7 @@ typedef struct nmti_exr_file {
     exr_attr_box2i_t window;
     uint32_t left, top; /* where the data window lies in the picture */
     exr_compression_t compression;
+    bool has_long_names;
     uint32_t chunk_width, chunk_height;
 } nmti_exr_file;
 
@@ -41,6 +42,10 @@ exr_result_t nmti_exr_chunk_at(exr_const_context_t context, int part, uint32_t x
 
 bool nmti_exr_choose_layer(nmti_picture *picture, exr_const_context_t context,
                            nmti_exr_layer *layer);
+
+/* The first names what the second cannot copy into the only part of a new file. */
+void nmti_exr_list_unkept(const nmti_exr_file *file, nmti_metadata *metadata);
+exr_result_t nmti_exr_copy_attributes(nmti_task *task, const nmti_exr_file *file, exr_context_t to);
 
 bool nmti_exr_open(nmti_picture *picture);
 bool nmti_exr_read(nmti_picture *picture, nmti_stream *stream);

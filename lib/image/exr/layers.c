@@ -1,6 +1,7 @@
 /* Which channels of an EXR file are the picture. */
 #include "base/text.h"
 #include "image/exr/codec.h"
+#include "image/unkept.h"
 
 #include <string.h>
 
@@ -297,9 +298,11 @@ bool nmti_exr_choose_layer(nmti_picture *picture, exr_const_context_t context,
     if (!list_layers(&s, context) ||
         !(picture->layer ? choose_wanted(&s, picture->layer, layer) : choose_default(&s, layer)))
         return false;
-    /* Taking a layer out of a file loses nothing, unless the result replaces it. */
-    if (picture->task->job.in_place &&
-        (s.layer_count > 1 || layer->channel_count < s.layers[0].channel_count))
-        picture->metadata.unread = "other channels";
+    int parts = 1;
+    exr_get_count(context, &parts);
+    if (s.layer_count > 1 || layer->channel_count < s.layers[0].channel_count)
+        nmti_cannot_keep(&picture->metadata, "other channels");
+    if (parts > 1)
+        nmti_cannot_keep(&picture->metadata, "other parts");
     return check_readable(&s, context, layer, picture->layer != NULL);
 }

@@ -1,8 +1,13 @@
+#include "base/endian.h"
 #include "image/exr/codec.h"
 #include "image/strips.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 #include <string.h>
+
+/* In the word that follows the signature. */
+#define LONG_NAMES_FLAG 0x400u
 
 static int64_t read_at(exr_const_context_t context, void *file, void *to, uint64_t size,
                        uint64_t offset, exr_stream_error_func_ptr_t on_error)
@@ -112,6 +117,8 @@ static bool place_window(nmti_picture *picture, nmti_exr_file *file)
     file->top = (uint32_t)data.min.y - (uint32_t)display.min.y;
     picture->layout.width = (uint32_t)width_of(display);
     picture->layout.height = (uint32_t)height_of(display);
+    if (memcmp(&data, &display, sizeof data) != 0)
+        nmti_cannot_keep(&picture->metadata, "cropped data window");
     return nmti_check_size(picture->task, width_of(display), height_of(display));
 }
 
@@ -154,6 +161,7 @@ static void read_metadata(const nmti_exr_file *file, nmti_metadata *metadata)
     for (int i = 0; i < NMTI_TAG_COUNT; i++)
         if (!exr_attr_get_string(file->context, file->layer.part, nmti_tag_keys[i], &size, &tag))
             nmti_tag_read(metadata, i, (nmti_bytes){(const uint8_t *)tag, (size_t)size});
+    nmti_exr_list_unkept(file, metadata);
     metadata->lossy = file->compression > EXR_COMPRESSION_PXR24;
 }
 
@@ -177,6 +185,7 @@ bool nmti_exr_open(nmti_picture *picture)
     if (!nmti_exr_choose_layer(picture, file->context, &file->layer) || !read_layout(task, file) ||
         !read_chunk_size(task, file))
         return false;
+    file->has_long_names = nmti_get_le32(picture->file.bytes.data + 4) & LONG_NAMES_FLAG;
     read_metadata(file, &picture->metadata);
     return check_complete(picture, file) && place_window(picture, file);
 }

@@ -1,6 +1,7 @@
 #include "image/checksum.h"
 #include "image/jpeg/decoder.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 #include <string.h>
 
@@ -18,6 +19,10 @@ static void read_markers(const nmti_jpeg_decoder *d, nmti_jpeg_file *file, nmti_
         nmti_bytes content = {marker->data, marker->data_length};
         if (marker->marker == JPEG_COM)
             nmti_tags_read_text(metadata, content);
+        if (marker->marker == NMTI_JPEG_EXIF)
+            nmti_cannot_keep(metadata, "EXIF or XMP data");
+        else if (!metadata->tag && !metadata->encoding)
+            nmti_cannot_keep(metadata, "comment");
         if (marker->marker == NMTI_JPEG_EXIF && !file->orientation &&
             content.size > sizeof "Exif" && memcmp(content.data, "Exif", sizeof "Exif") == 0)
             file->orientation = nmti_orientation_of_exif(content);

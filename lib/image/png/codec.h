@@ -19,6 +19,8 @@ typedef struct nmti_png_file {
     bool interlaced, has_palette, has_transparency;
     size_t data_offset, data_end; /* of the run of IDAT chunks */
     size_t data_size;
+    struct nmti_png_chunk *kept; /* checked, to pass on to a PNG output */
+    size_t kept_count;
 } nmti_png_file;
 
 bool nmti_png_open(nmti_picture *picture);

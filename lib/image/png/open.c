@@ -4,6 +4,7 @@
 #include "image/png/codec.h"
 #include "image/strips.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 
 #include <stdio.h>
 
@@ -71,14 +72,27 @@ static bool read_tag(nmti_metadata *metadata, const nmti_png_chunk *chunk)
 
 static bool keep_chunk(parser *w, const nmti_png_chunk *chunk)
 {
-    nmti_metadata *metadata = &w->picture->metadata;
-    nmti_bytes *kept = nmti_reserve(w->picture->task, metadata->png_chunks, &w->kept_capacity,
-                                    metadata->png_chunk_count + 1, sizeof *kept);
+    nmti_png_file *png = w->png;
+    nmti_png_chunk *kept = nmti_reserve(w->picture->task, png->kept, &w->kept_capacity,
+                                        png->kept_count + 1, sizeof *kept);
     if (!kept)
         return false;
-    kept[metadata->png_chunk_count++] =
-        (nmti_bytes){w->picture->file.bytes.data + chunk->offset, chunk->end - chunk->offset};
-    metadata->png_chunks = kept;
+    kept[png->kept_count++] = *chunk;
+    png->kept = kept;
+    return true;
+}
+
+/* A chunk whose last letter is in lower case does not depend on the texels. */
+static bool sort_ancillary_chunk(parser *w, const nmti_png_chunk *chunk)
+{
+    nmti_metadata *metadata = &w->picture->metadata;
+    if (chunk->type[3] >= 'a' || nmti_png_chunk_is(chunk, "tIME bKGD sCAL sTER"))
+        return keep_chunk(w, chunk);
+    if (nmti_png_chunk_is(chunk, "mkBF mkBS mkBT mkTS"))
+        nmti_cannot_keep(metadata, "Fireworks layers");
+    /* These only sum up the old texels, or say how they were stored. */
+    else if (!nmti_png_chunk_is(chunk, "sBIT hIST sPLT iDOT prVW acTL fcTL"))
+        nmti_cannot_keep(metadata, "%s chunk", chunk->type);
     return true;
 }
 
@@ -103,7 +117,7 @@ static bool read_chunk(parser *w, const nmti_png_chunk *chunk)
         return read_header(w, chunk);
 
     bool before_data = !w->png->data_offset;
-    if (nmti_png_chunk_is(chunk, "tEXt zTXt iTXt pHYs"))
+    if (nmti_png_chunk_is(chunk, "tEXt zTXt iTXt"))
         return read_tag(metadata, chunk) || keep_chunk(w, chunk);
     if (nmti_png_chunk_is(chunk, NMTI_PNG_COLOUR_CHUNKS))
         list_colour_chunk(metadata, chunk);
@@ -113,7 +127,9 @@ static bool read_chunk(parser *w, const nmti_png_chunk *chunk)
         w->png->has_transparency |= before_data && !(w->png->colour_type & NMTI_PNG_ALPHA);
     else if (nmti_png_chunk_is(chunk, "fdAT"))
         metadata->unread = "animation frames";
-    else if (chunk->type[0] <= 'Z' && !nmti_png_chunk_is(chunk, "IEND"))
+    else if (chunk->type[0] >= 'a')
+        return sort_ancillary_chunk(w, chunk);
+    else if (!nmti_png_chunk_is(chunk, "IEND"))
         return nmti_fail(w->picture->task, NMT_ERR_INPUT,
                          "corrupt PNG: the critical chunk %s is unknown or misplaced", chunk->type);
     return true;

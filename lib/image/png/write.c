@@ -48,20 +48,42 @@ static bool write_tags(nmti_output *output, uint64_t at, const nmti_write_opts *
     return true;
 }
 
-static bool write_headers(nmti_output *output, nmti_layout layout, const nmti_write_opts *opts)
+static uint8_t colour_type_of(nmti_layout layout)
+{
+    return (layout.channels > 2 ? NMTI_PNG_COLOUR : 0) |
+           (nmti_has_alpha(layout) ? NMTI_PNG_ALPHA : 0);
+}
+
+/* Each chunk stays on its side of the image data. */
+static bool carry_chunks(nmti_output *output, nmti_layout layout, const nmti_picture *origin,
+                         bool before_data)
+{
+    if (!origin)
+        return true;
+    const nmti_png_file *png = origin->decoder;
+    /* The background that a viewer may show is stored in the same way as a texel. */
+    bool keeps_background = png->depth == 8 * nmti_sample_size(layout.type) &&
+                            !((png->colour_type ^ colour_type_of(layout)) & ~NMTI_PNG_ALPHA);
+    for (size_t i = 0; i < png->kept_count; i++) {
+        const nmti_png_chunk *chunk = &png->kept[i];
+        if ((chunk->offset < png->data_offset) == before_data &&
+            (keeps_background || !nmti_png_chunk_is(chunk, "bKGD")) &&
+            !nmti_write(output, origin->file.bytes.data + chunk->offset,
+                        chunk->end - chunk->offset))
+            return false;
+    }
+    return true;
+}
+
+static bool write_header(nmti_output *output, nmti_layout layout)
 {
     uint8_t header[NMTI_PNG_HEADER_SIZE] = {0};
     nmti_put_be32(header, layout.width);
     nmti_put_be32(header + 4, layout.height);
     header[8] = (uint8_t)(8 * nmti_sample_size(layout.type));
-    header[9] =
-        (layout.channels > 2 ? NMTI_PNG_COLOUR : 0) | (nmti_has_alpha(layout) ? NMTI_PNG_ALPHA : 0);
-    bool ok = nmti_write(output, NMTI_PNG_SIGNATURE, NMTI_PNG_SIGNATURE_SIZE) &&
-              nmti_png_chunk_write(output, "IHDR", header, sizeof header);
-    const nmti_metadata *carried = opts->carried;
-    for (size_t i = 0; ok && carried && i < carried->png_chunk_count; i++)
-        ok = nmti_write(output, carried->png_chunks[i].data, carried->png_chunks[i].size);
-    return ok;
+    header[9] = colour_type_of(layout);
+    return nmti_write(output, NMTI_PNG_SIGNATURE, NMTI_PNG_SIGNATURE_SIZE) &&
+           nmti_png_chunk_write(output, "IHDR", header, sizeof header);
 }
 
 /* Gives each band the last row of the band above it, which the filters need. */
@@ -172,11 +194,13 @@ bool nmti_png_write_data(nmti_stream *stream, nmti_output *output, bool compress
 
 bool nmti_png_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
 {
-    if (!write_headers(output, stream->layout, opts))
+    nmti_layout layout = stream->layout;
+    if (!write_header(output, layout) || !carry_chunks(output, layout, opts->origin, true))
         return false;
     /* The tags come first, where every reader sees them, and again once the checksum is known. */
     uint64_t tags_at = nmti_output_size(output);
     return write_tags(output, tags_at, opts) &&
            nmti_png_write_data(stream, output, opts->compress_best) &&
-           write_tags(output, tags_at, opts) && nmti_png_chunk_write(output, "IEND", "", 0);
+           write_tags(output, tags_at, opts) && carry_chunks(output, layout, opts->origin, false) &&
+           nmti_png_chunk_write(output, "IEND", "", 0);
 }

@@ -1,9 +1,10 @@
-/* TIFF, by libtiff's strip, tile and scanline calls. Its RGBA calls would premultiply. */
+/* TIFF is read by libtiff's strip, tile and scanline calls. Its RGBA calls would premultiply. */
 #ifndef NMTI_IMAGE_TIFF_CODEC_H
 #define NMTI_IMAGE_TIFF_CODEC_H
 
 #include "image/format.h"
 #include "image/orientation.h"
+#include "image/tiff/directory.h"
 
 #include <tiffio.h>
 
@@ -12,7 +13,6 @@ typedef struct nmti_tiff_handle {
     TIFF *tiff;
     nmti_task *task;
     nmti_bytes input;
-    nmti_output *output;
     uint64_t at;
 } nmti_tiff_handle;
 
@@ -22,7 +22,6 @@ typedef enum nmti_tiff_access {
 } nmti_tiff_access;
 
 nmti_tiff_handle *nmti_tiff_open_input(nmti_picture *picture, nmti_tiff_access access);
-nmti_tiff_handle *nmti_tiff_open_output(nmti_task *task, nmti_output *output);
 
 /* For a call that failed, perhaps without a message. Evaluates to false. */
 bool nmti_tiff_corrupt(nmti_task *task, const char *cause);
@@ -34,7 +33,13 @@ typedef struct nmti_tiff_file {
     bool planar, tiled;
     uint32_t chunk_width, chunk_height; /* of a strip or tile */
     const uint16_t *palette[3];
+    uint16_t alpha_kind; /* EXTRASAMPLE_* */
+    nmti_bytes description;
+    nmti_tiff_directory kept; /* the other fields that pass on to a TIFF output */
 } nmti_tiff_file;
+
+/* Fills `description` and `kept`, and the picture's metadata from them. */
+bool nmti_tiff_read_fields(nmti_picture *picture, nmti_tiff_file *file);
 
 /* True unless the stored samples are already those of the picture. */
 bool nmti_tiff_needs_converting(const nmti_tiff_file *file);

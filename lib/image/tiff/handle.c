@@ -1,4 +1,4 @@
-/* libtiff over mapped inputs and atomic outputs, without its global handlers. */
+/* libtiff over mapped inputs, without its global handlers. */
 #include "base/text.h"
 #include "image/tiff/codec.h"
 
@@ -20,19 +20,15 @@ static tmsize_t read_bytes(thandle_t self, void *to, tmsize_t size)
     return size;
 }
 
-static tmsize_t write_bytes(thandle_t self, void *data, tmsize_t size)
+static tmsize_t write_nothing(thandle_t self, void *data, tmsize_t size)
 {
-    nmti_tiff_handle *h = self;
-    if (!h->output || !nmti_write_at(h->output, h->at, data, (size_t)size))
-        return 0;
-    h->at += (size_t)size;
-    return size;
+    (void)self, (void)data, (void)size;
+    return 0;
 }
 
 static toff_t size_of(thandle_t self)
 {
-    const nmti_tiff_handle *h = self;
-    return h->output ? nmti_output_size(h->output) : h->input.size;
+    return ((const nmti_tiff_handle *)self)->input.size;
 }
 
 static toff_t seek(thandle_t self, toff_t offset, int whence)
@@ -80,8 +76,6 @@ static int on_error(TIFF *tiff, void *handle, const char *module, const char *fo
     vsnprintf(message, sizeof message, format, values);
     if (means_out_of_memory(message))
         nmti_out_of_memory(h->task);
-    else if (h->output)
-        nmti_fail(h->task, NMT_ERR_INTERNAL, "libtiff could not write: %s", message);
     else
         nmti_tiff_corrupt(h->task, message);
     return true;
@@ -102,18 +96,17 @@ static int on_warning(TIFF *tiff, void *handle, const char *module, const char *
 static void clean_up(void *self)
 {
     nmti_tiff_handle *h = self;
-    h->output = NULL; /* an unfinished file is not flushed */
     if (h->tiff)
         TIFFCleanup(h->tiff);
 }
 
-static nmti_tiff_handle *open_handle(nmti_tiff_handle handle, const char *mode)
+nmti_tiff_handle *nmti_tiff_open_input(nmti_picture *picture, nmti_tiff_access access)
 {
-    nmti_task *task = handle.task;
+    nmti_task *task = picture->task;
     nmti_tiff_handle *h = NMTI_NEW(task, nmti_tiff_handle);
     if (!h || !nmti_defer(task, clean_up, h))
         return NULL;
-    *h = handle;
+    *h = (nmti_tiff_handle){.task = task, .input = picture->file.bytes};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options) {
         nmti_out_of_memory(task);
@@ -121,23 +114,10 @@ static nmti_tiff_handle *open_handle(nmti_tiff_handle handle, const char *mode)
     }
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, h);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, h);
-    h->tiff = TIFFClientOpenExt("TIFF", mode, h, read_bytes, write_bytes, seek, close_nothing,
-                                size_of, map, NULL, options);
+    h->tiff = TIFFClientOpenExt("TIFF", access == NMTI_TIFF_HEADERS ? "rm" : "r", h, read_bytes,
+                                write_nothing, seek, close_nothing, size_of, map, NULL, options);
     TIFFOpenOptionsFree(options);
-    if (!h->tiff && h->output)
-        nmti_fail(task, NMT_ERR_INTERNAL, "libtiff could not start a file");
-    else if (!h->tiff)
+    if (!h->tiff)
         nmti_tiff_corrupt(task, "it holds no image");
     return nmti_running(task) ? h : NULL;
-}
-
-nmti_tiff_handle *nmti_tiff_open_input(nmti_picture *picture, nmti_tiff_access access)
-{
-    return open_handle((nmti_tiff_handle){.task = picture->task, .input = picture->file.bytes},
-                       access == NMTI_TIFF_HEADERS ? "rm" : "r");
-}
-
-nmti_tiff_handle *nmti_tiff_open_output(nmti_task *task, nmti_output *output)
-{
-    return open_handle((nmti_tiff_handle){.task = task, .output = output}, "w");
 }

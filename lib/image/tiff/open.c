@@ -1,8 +1,6 @@
 #include "image/strips.h"
-#include "image/tag.h"
 #include "image/tiff/codec.h"
-
-#include <string.h>
+#include "image/unkept.h"
 
 #define MAX_PAGES_CHECKED 1024
 #define MAX_SAMPLES 64
@@ -13,7 +11,7 @@ static bool unreadable(nmti_task *task, const char *what)
                      what);
 }
 
-static void read_fields(TIFF *tiff, nmti_tiff_file *file)
+static void read_layout(TIFF *tiff, nmti_tiff_file *file)
 {
     uint16_t planar = 0, orientation = NMTI_UPRIGHT;
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &file->stored.width);
@@ -30,6 +28,9 @@ static void read_fields(TIFF *tiff, nmti_tiff_file *file)
         file->compression = COMPRESSION_ADOBE_DEFLATE;
     if (file->compression == COMPRESSION_ADOBE_DEFLATE)
         TIFFGetFieldDefaulted(tiff, TIFFTAG_PREDICTOR, &file->predictor);
+    uint16_t extras = 0, *kinds = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    file->alpha_kind = extras && kinds ? kinds[0] : EXTRASAMPLE_UNASSALPHA;
     file->orientation = orientation;
     file->planar = planar == PLANARCONFIG_SEPARATE && file->samples > 1;
     file->tiled = TIFFIsTiled(tiff);
@@ -137,7 +138,17 @@ static bool check_chunks(const nmti_tiff_handle *h)
     return true;
 }
 
-/* Thumbnails and mip levels follow from the first image, so they are no loss. */
+/* A single smaller image is a thumbnail, which is no loss. */
+static void check_sub_images(nmti_picture *picture, TIFF *tiff, const nmti_tiff_file *file)
+{
+    uint16_t count = 0;
+    uint64_t *offsets;
+    if (TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) &&
+        (count > 1 || (count && file->tiled)))
+        nmti_cannot_keep(&picture->metadata, "mips or other sub-images");
+}
+
+/* Another format needs neither mips nor a thumbnail, but a replacement would lack the mips. */
 static bool check_later_pages(nmti_picture *picture)
 {
     const nmti_tiff_handle *h = nmti_tiff_open_input(picture, NMTI_TIFF_HEADERS);
@@ -145,9 +156,11 @@ static bool check_later_pages(nmti_picture *picture)
         uint32_t kind = 0;
         const char *texture;
         TIFFGetField(h->tiff, TIFFTAG_SUBFILETYPE, &kind);
-        if (!(kind & FILETYPE_REDUCEDIMAGE) &&
-            !TIFFGetField(h->tiff, TIFFTAG_PIXAR_TEXTUREFORMAT, &texture))
+        bool is_mip = TIFFGetField(h->tiff, TIFFTAG_PIXAR_TEXTUREFORMAT, &texture);
+        if (!(kind & FILETYPE_REDUCEDIMAGE) && !is_mip)
             picture->metadata.unread = "further pages";
+        else if (is_mip || page > 1 || TIFFIsTiled(h->tiff))
+            nmti_cannot_keep(&picture->metadata, "mips");
         if (!check_chunks(h))
             return false;
     }
@@ -161,15 +174,14 @@ bool nmti_tiff_open(nmti_picture *picture)
     const nmti_tiff_handle *h = file ? nmti_tiff_open_input(picture, NMTI_TIFF_HEADERS) : NULL;
     if (!h)
         return false;
-    read_fields(h->tiff, file);
+    read_layout(h->tiff, file);
     if (!nmti_check_size(task, file->stored.width, file->stored.height) ||
         !choose_type(task, file) || !choose_channels(picture, h->tiff, file) ||
         !check_header(picture, file) || !check_chunks(h))
         return false;
     file->orientation = nmti_picture_orient(picture, file->stored, file->orientation);
     picture->metadata.lossy = file->compression == COMPRESSION_JPEG;
-    const char *text;
-    if (TIFFGetField(h->tiff, TIFFTAG_IMAGEDESCRIPTION, &text))
-        nmti_tags_read_text(&picture->metadata, (nmti_bytes){(const uint8_t *)text, strlen(text)});
-    return TIFFLastDirectory(h->tiff) || check_later_pages(picture);
+    check_sub_images(picture, h->tiff, file);
+    return nmti_tiff_read_fields(picture, file) &&
+           (TIFFLastDirectory(h->tiff) || check_later_pages(picture));
 }

@@ -1,5 +1,7 @@
+#include "image/orientation.h"
 #include "image/samples.h"
 #include "image/tag.h"
+#include "image/unkept.h"
 #include "image/webp/codec.h"
 
 #include <string.h>
@@ -10,11 +12,11 @@
 #define FAST_PRESET 0
 #define BEST_PRESET 6
 
-#define XMP_FORMAT                                                        \
-    "<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">"                              \
-    "<rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">" \
-    "<rdf:Description rdf:about=\"\" xmlns:nmt=\"urn:nmtools:\" "         \
-    "%s/></rdf:RDF></x:xmpmeta>"
+#define XMP_END "</rdf:RDF>"
+#define EMPTY_XMP                            \
+    "<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">" \
+    "<rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">" XMP_END "</x:xmpmeta>"
+#define XMP_NAMESPACE "xmlns:nmt=\"urn:nmtools:\""
 
 static int keep_going(int percent, const WebPPicture *picture)
 {
@@ -49,25 +51,83 @@ static bool encode(nmti_task *task, const nmti_image *image, int preset, WebPMem
     return ok || nmti_fail(task, NMT_ERR_INTERNAL, "libwebp could not encode (error %d)", error);
 }
 
-static bool write_with_xmp(nmti_task *task, WebPData file, const char *tags, nmti_output *output)
+static bool mux_succeeded(nmti_task *task, WebPMuxError error)
 {
-    const char *xmp = nmti_format(task, XMP_FORMAT, tags);
-    if (!xmp)
-        return false;
-    WebPData tagged = {0}, chunk = {(const uint8_t *)xmp, strlen(xmp)};
-    WebPMux *mux = WebPMuxNew();
-    WebPMuxError error = mux ? WebPMuxSetImage(mux, &file, false) : WEBP_MUX_MEMORY_ERROR;
-    if (error == WEBP_MUX_OK)
-        error = WebPMuxSetChunk(mux, "XMP ", &chunk, false);
-    if (error == WEBP_MUX_OK)
-        error = WebPMuxAssemble(mux, &tagged);
-    WebPMuxDelete(mux);
     if (error == WEBP_MUX_MEMORY_ERROR)
         return nmti_out_of_memory(task);
-    if (error != WEBP_MUX_OK)
-        return nmti_fail(task, NMT_ERR_INTERNAL, "libwebp could not add the tag (error %d)", error);
-    bool ok = nmti_write(output, tagged.bytes, tagged.size);
-    WebPDataClear(&tagged);
+    return error == WEBP_MUX_OK ||
+           nmti_fail(task, NMT_ERR_INTERNAL, "libwebp could not add the metadata (error %d)",
+                     error);
+}
+
+static nmti_bytes chunk_of(const WebPMux *mux, const char *name)
+{
+    WebPData data = {0};
+    WebPMuxGetChunk(mux, name, &data);
+    return (nmti_bytes){data.bytes, data.size};
+}
+
+/* The tags go where earlier ones were, or else in a description of their own. */
+static bool set_xmp(nmti_task *task, WebPMux *mux, const nmti_write_opts *opts)
+{
+    nmti_tag_text tags = nmti_tag_attributes_of(opts);
+    nmti_bytes own = nmti_text_without_tags(task, chunk_of(mux, "XMP "));
+    if (!own.data || (!own.size && !tags.size))
+        return own.data;
+    const char *xmp = (const char *)own.data;
+    if (tags.size && !strstr(xmp, XMP_END)) {
+        if (own.size && !nmti_may_leave_out(opts, "XMP data"))
+            return false;
+        xmp = EMPTY_XMP;
+    }
+    const char *ours = strstr(xmp, XMP_NAMESPACE), *end = strstr(xmp, XMP_END);
+    if (tags.size && ours)
+        xmp = nmti_format(task, "%.*s" XMP_NAMESPACE " %s%s", (int)(ours - xmp), xmp, tags.text,
+                          ours + strlen(XMP_NAMESPACE));
+    else if (tags.size && end)
+        xmp = nmti_format(task, "%.*s<rdf:Description rdf:about=\"\" " XMP_NAMESPACE " %s/>%s",
+                          (int)(end - xmp), xmp, tags.text, end);
+    return xmp &&
+           mux_succeeded(task, WebPMuxSetChunk(mux, "XMP ",
+                                               &(WebPData){(const uint8_t *)xmp,
+                                                           tags.size ? strlen(xmp) : own.size},
+                                               false));
+}
+
+static bool make_exif_upright(nmti_task *task, WebPMux *mux)
+{
+    nmti_bytes exif = chunk_of(mux, "EXIF");
+    if (nmti_orientation_of_exif(exif) == NMTI_UPRIGHT)
+        return true;
+    uint8_t *copy = nmti_alloc(task, exif.size, 1);
+    if (!copy)
+        return false;
+    nmti_exif_make_upright(memcpy(copy, exif.data, exif.size), exif.size);
+    return mux_succeeded(task, WebPMuxSetChunk(mux, "EXIF", &(WebPData){copy, exif.size}, false));
+}
+
+/* Begins with all the chunks of the origin but its colour profile and its animation. */
+static bool write_with_metadata(nmti_task *task, WebPData image, const nmti_write_opts *opts,
+                                nmti_output *output)
+{
+    const nmti_picture *origin = opts->origin;
+    WebPMux *mux =
+        origin ? WebPMuxCreate(&(WebPData){origin->file.bytes.data, origin->file.bytes.size}, false)
+               : NULL;
+    if (origin && !mux && !nmti_may_leave_out(opts, "metadata, which cannot be read"))
+        return false;
+    if (!mux && !(mux = WebPMuxNew()))
+        return nmti_out_of_memory(task);
+    WebPMuxDeleteChunk(mux, "ICCP");
+    WebPMuxDeleteChunk(mux, "ANIM");
+    WebPData file = {0};
+    bool ok = mux_succeeded(task, WebPMuxSetImage(mux, &image, false)) &&
+              mux_succeeded(task, WebPMuxSetCanvasSize(mux, 0, 0)) && set_xmp(task, mux, opts) &&
+              ((origin && origin->as_stored) || make_exif_upright(task, mux)) &&
+              mux_succeeded(task, WebPMuxAssemble(mux, &file)) &&
+              nmti_write(output, file.bytes, file.size);
+    WebPMuxDelete(mux);
+    WebPDataClear(&file);
     return ok;
 }
 
@@ -86,9 +146,7 @@ bool nmti_webp_write(nmti_stream *stream, nmti_output *output, const nmti_write_
     WebPMemoryWriterInit(&file);
     bool ok = encode(task, &image, opts->compress_best ? BEST_PRESET : FAST_PRESET, &file);
     nmti_image_release(task, &image);
-    nmti_tag_text tags = nmti_tag_attributes_of(opts);
-    ok = ok && (tags.size ? write_with_xmp(task, (WebPData){file.mem, file.size}, tags.text, output)
-                          : nmti_write(output, file.mem, file.size));
+    ok = ok && write_with_metadata(task, (WebPData){file.mem, file.size}, opts, output);
     WebPMemoryWriterClear(&file);
     return ok;
 }

@@ -91,7 +91,7 @@ static bool replace_input(derivation *d, const nmti_picture *picture)
                            "%s cannot hold the normals without loss",
                            format ? format->name : "raw terrain");
     nmti_output *output = nmti_output_open(task, task->job.output);
-    return output && nmti_map_write_to(&d->map, format, output, &d->opts.output);
+    return output && nmti_map_write_over(&d->map, picture, output, &d->opts.output);
 }
 
 static bool derive_file(nmti_task *task, derivation *d)

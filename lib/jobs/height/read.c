@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "image/format.h"
+#include "image/samples.h"
 #include "normal/channels.h"
 #include "normal/name.h"
 #include "normal/tiling.h"
@@ -226,6 +227,16 @@ static nmti_extent extent_taken(const reading *r)
     return extent;
 }
 
+static bool refuse_measured(const nmti_picture *picture)
+{
+    return nmti_refuse(
+        picture->task, NMT_ERR_UNDECIDED,
+        NMTI_TRY(NMTI_ADD(HEIGHT, NULL, "with that number"), NMTI_AND(WIDTH, NULL, "in their unit"),
+                 NMTI_ADD(SCALE)),
+        "the heights are whole numbers in a unit such as metres, and white stands for %u",
+        picture->metadata.terrain.white);
+}
+
 static bool settle_floats(const reading *r)
 {
     nmti_task *task = r->picture->task;
@@ -238,7 +249,11 @@ static bool settle_floats(const reading *r)
                                     NMTI_ADD(SCALE)),
                            "the heights run from %g to %g, well outside -1..1", extent.low,
                            extent.high);
-    if (!states_scale(r->opts) && varies(extent) && extent.high - extent.low < LEAST_UNSCALED_SPAN)
+    bool almost_flat =
+        !states_scale(r->opts) && varies(extent) && extent.high - extent.low < LEAST_UNSCALED_SPAN;
+    if (almost_flat && r->picture->metadata.terrain.white > UINT16_MAX)
+        return refuse_measured(r->picture);
+    if (almost_flat)
         nmti_warn_with(task, NMTI_TRY(NMTI_ADD(HEIGHT), NMTI_ADD(SCALE)),
                        "the heights span only %g of black to white, so the normals are almost flat",
                        extent.high - extent.low);
@@ -282,9 +297,42 @@ static void settle_edges(nmti_task *task, nmti_heights *heights, nmt_edge edge)
     nmti_note(task, "the image %s", decisions[tiling.across][tiling.down]);
 }
 
+static bool mark_holes(void *self, const nmti_band *in, nmti_band *out, void *scratch)
+{
+    (void)out, (void)scratch;
+    const nmti_picture *picture = self;
+    const float *no_data = picture->metadata.terrain.no_data;
+    uint32_t channels = picture->layout.channels,
+             colours = channels - nmti_has_alpha(picture->layout);
+    for (uint32_t row = 0; row < in->rows; row++) {
+        float *texel = (float *)nmti_band_row(in, row);
+        for (uint32_t x = 0; x < picture->layout.width; x++, texel += channels)
+            for (uint32_t c = 0; c < colours; c++)
+                texel[c] = texel[c] >= no_data[0] && texel[c] <= no_data[1] ? NAN : texel[c];
+    }
+    return true;
+}
+
+/* The picture in floats, with NaN where its file marks a height as missing. */
+static nmti_picture *with_holes(nmti_picture *picture)
+{
+    nmti_stream stream;
+    nmti_image image;
+    bool ok = nmti_picture_stream(picture, &stream) &&
+              nmti_stream_reformat(&stream, picture->layout.channels, NMT_F32) &&
+              nmti_stream_add(&stream, (nmti_step){.run = mark_holes, .self = picture}) &&
+              nmti_stream_collect(&stream, &image);
+    nmti_picture *marked = ok ? nmti_picture_from_image(picture->task, image) : NULL;
+    if (marked)
+        marked->metadata.terrain = picture->metadata.terrain;
+    return marked;
+}
+
 bool nmti_heights_read(nmti_heights *heights, nmti_picture *picture, const nmt_height_opts *opts,
                        nmt_channel *channel)
 {
+    if (picture->metadata.terrain.has_no_data && !(picture = with_holes(picture)))
+        return false;
     nmti_layout layout = picture->layout;
     nmt_channel first = opts->channel ? opts->channel : NMT_CHANNEL_LUMA;
     if (first == NMT_CHANNEL_A && !nmti_has_alpha(layout))
@@ -298,6 +346,8 @@ bool nmti_heights_read(nmti_heights *heights, nmti_picture *picture, const nmt_h
     if (!nmti_take_channel(picture, index_of(layout, first), survey, &heights->image) ||
         !settle_channel(&r, first) || (is_float && !settle_floats(&r)) || !take_alpha(&r))
         return false;
+    if (picture->metadata.terrain.is_measured && !states_scale(opts))
+        return refuse_measured(picture);
     nmt_sample type = heights->image.layout.type;
     heights->white = type == NMT_U8 ? UINT8_MAX : type == NMT_U16 ? UINT16_MAX : 1;
     settle_edges(picture->task, heights, opts->edge);
