@@ -132,7 +132,8 @@ bool nmti_stream_reformat(nmti_stream *stream, uint32_t channels, nmt_sample typ
 typedef struct opacity_check {
     nmti_task *task;
     nmti_layout layout;
-    const char *holder;
+    nmti_refusal_fn *refuse;
+    const char *words;
     nmti_unpack_row_fn *unpack;
 } opacity_check;
 
@@ -152,12 +153,10 @@ static bool check_opacity(void *self, const nmti_band *in, nmti_band *out, void 
         for (size_t x = 0; x < layout.width; x++)
             translucent |= alpha[x] < 0.99999f;
     }
-    return !translucent || nmti_refuse(check->task, NMT_ERR_LOSS,
-                                       NMTI_TRY(NMTI_ADD(DROP_ALPHA, NULL, "to discard it")),
-                                       "%s cannot hold this image's alpha", check->holder);
+    return !translucent || check->refuse(check->task, check->words);
 }
 
-bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder)
+bool nmti_stream_refuse_translucent(nmti_stream *stream, nmti_refusal_fn *refuse, const char *words)
 {
     nmti_layout layout = stream->layout;
     if (!nmti_has_alpha(layout))
@@ -165,8 +164,19 @@ bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder)
     opacity_check *self = NMTI_NEW(stream->task, opacity_check);
     if (!self)
         return false;
-    *self = (opacity_check){stream->task, layout, holder, nmti_choose_unpack_row()};
+    *self = (opacity_check){stream->task, layout, refuse, words, nmti_choose_unpack_row()};
     size_t planes = nmti_row_size(nmti_planar_layout(layout.width, 1, layout.channels));
     return nmti_stream_add(stream,
                            (nmti_step){.run = check_opacity, .self = self, .scratch_size = planes});
+}
+
+static bool refuse_alpha(nmti_task *task, const char *holder)
+{
+    return nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_ADD(DROP_ALPHA, NULL, "to discard it")),
+                       "%s cannot hold this image's alpha", holder);
+}
+
+bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder)
+{
+    return nmti_stream_refuse_translucent(stream, refuse_alpha, holder);
 }

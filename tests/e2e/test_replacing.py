@@ -15,7 +15,7 @@ from tools import FIXTURES, convert, refused, reports, run
 
 MAP = encode(bumps(32, 24))
 FLIPPED = MAP ^ np.uint8([0, 255, 0])
-WITH_ALPHA = np.dstack([MAP, np.full(MAP.shape[:2], 250, np.uint8)])
+WITH_ALPHA = np.dstack([MAP, np.full(MAP.shape[:2], 255, np.uint8)])
 FLOATS = bumps(32, 24).astype(np.float32)
 FLIP = ("--flip", "y", "--in-place")
 
@@ -80,6 +80,13 @@ def test_tiff_alpha_keeps_its_label_and_big_endian_tags_their_values(alpha_kind)
         assert (image.tag_v2[338], image.tag_v2[65001]) == ((alpha_kind,), (1, 2, 70000))
 
 
+def test_tiff_premultiplied_by_alpha_that_is_not_opaque():
+    samples = WITH_ALPHA.copy()
+    samples[:2] //= 2
+    needs_allow_loss(saved("a.tif", tiff(samples, tags={338: [1]})), "premultiplied", "--force")
+    assert Image.open("a.tif").tag_v2[338] == (1,)
+
+
 def test_tiff_layers():
     Image.fromarray(MAP).save("a.tif", tiffinfo={37724: b"Adobe Photoshop Document Data Block\0"})
     needs_allow_loss("a.tif", "lose its layers")
@@ -88,9 +95,9 @@ def test_tiff_layers():
 
 def test_tiff_mips_but_not_a_thumbnail():
     levels = [Image.fromarray(MAP[::step, ::step]) for step in (1, 2, 4)]
-    for name, count in ("thumbnail.tif", 2), ("mips.tif", 3):
+    for name, count in ("one.tif", 2), ("mips.tif", 3):
         levels[0].save(name, save_all=True, append_images=levels[1:count], tiffinfo={254: 1})
-    convert("thumbnail.tif", *FLIP)
+    convert("one.tif", *FLIP)
     needs_allow_loss("mips.tif", "mips")
 
 
