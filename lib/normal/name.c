@@ -43,6 +43,7 @@ static const role_words vocabulary[] = {
 static const char trimmings[] =
     " map maps tex texture k x v lod udim gl dx ogl opengl directx jpg jpeg "
     "png tga tif exr srgb linear raw bit copy fixed ";
+static const char channel_words[] = " blue alpha b a ";
 static const char gl_words[] = " gl ogl opengl normalgl norgl nrmgl ";
 static const char dx_words[] = " dx directx normaldx nordx nrmdx ";
 
@@ -152,6 +153,10 @@ nmti_named_role nmti_role_of_name(const char *path)
         last--;
     for (int i = last; i >= 0; i--) {
         const word *w = &words[i];
+        if (i > 1 && strcmp(w[-1].text, "in") == 0 && is_in(channel_words, w)) {
+            i -= 2; /* "normal_height_in_alpha" names one channel, not the file. */
+            continue;
+        }
         nmt_role role = role_of_word(w, i == last);
         if (role && strcmp(w->text, "mask") == 0 && i + 1 < count && strcmp(w[1].text, "map") == 0)
             return (nmti_named_role){.role = NMT_ROLE_PACKED};

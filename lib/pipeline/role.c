@@ -15,12 +15,12 @@ nmti_hints nmti_hints_of_input(const nmti_task *task, bool stated)
 const char *nmti_role_reason(nmt_role role, bool by_use, char text[64])
 {
     static const char *const nouns[] = {
-        [NMT_ROLE_NORMAL] = "a normal map",        [NMT_ROLE_COLOR] = "a colour texture",
-        [NMT_ROLE_ROUGHNESS] = "a roughness map",  [NMT_ROLE_GLOSS] = "a gloss map",
-        [NMT_ROLE_METAL] = "a metal map",          [NMT_ROLE_OCCLUSION] = "an occlusion map",
-        [NMT_ROLE_HEIGHT] = "a height map",        [NMT_ROLE_EMISSIVE] = "an emissive map",
-        [NMT_ROLE_OPACITY] = "an opacity map",     [NMT_ROLE_SPECULAR] = "a specular map",
-        [NMT_ROLE_PACKED] = "several packed maps", [NMT_ROLE_OTHER] = "another kind of map"};
+        [NMT_ROLE_NORMAL] = "a normal map",       [NMT_ROLE_COLOR] = "a colour texture",
+        [NMT_ROLE_ROUGHNESS] = "a roughness map", [NMT_ROLE_GLOSS] = "a gloss map",
+        [NMT_ROLE_METAL] = "a metal map",         [NMT_ROLE_OCCLUSION] = "an occlusion map",
+        [NMT_ROLE_HEIGHT] = "a height map",       [NMT_ROLE_EMISSIVE] = "an emissive map",
+        [NMT_ROLE_OPACITY] = "an opacity map",    [NMT_ROLE_SPECULAR] = "a specular map",
+        [NMT_ROLE_PACKED] = "a packed texture",   [NMT_ROLE_OTHER] = "another kind of map"};
     snprintf(text, 64, by_use ? "a model uses it as %s" : "its name says that it is %s",
              nouns[role]);
     return text;

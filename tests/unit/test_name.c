@@ -8,6 +8,7 @@ START_TEST(the_last_role_word_counts)
 {
     static const char *const cases[][2] = {
         {"metal_normal.png", "normal"},
+        {"rock_normal_height_in_alpha.png", "normal"},
         {"Metal046B_1K-JPG_NormalDX.jpg", "normal"},
         {"tea_set_01_nor_gl_1k.jpg", "normal"},
         {"T_Rock_N.tga", "normal"},
