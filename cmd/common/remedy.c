@@ -21,7 +21,9 @@ cli_message cli_with_remedy(const char *message, const nmt_remedy *remedy)
         append(&whole, "; use ", nmt_tool_names[remedy->tool]);
     for (int i = 0; i < NMT_MAX_SETTINGS && remedy->settings[i].option; i++) {
         const nmt_setting *setting = &remedy->settings[i];
-        bool continues = i > 0 && setting[-1].action == setting->action && !setting[-1].purpose;
+        /* Another way out gets its own verb if it has its own purpose. */
+        bool continues = i > 0 && setting[-1].action == setting->action && !setting[-1].purpose &&
+                         (setting->with_previous || !setting->purpose);
         if (i > 0 && !remedy->tool)
             append(&whole, continues ? " " : ", ", setting->with_previous ? "and" : "or");
         if (!continues && !remedy->tool)

@@ -13,7 +13,7 @@ from PIL import Image
 import gltf
 from faults import check, codes
 from images import angles, bumps, decode, encode, read_png, unit, write_png
-from mapped_models import DX, GL, add_square, flipped, saved, square, texels
+from mapped_models import DX, GL, add_square, bevels, flipped, hard_cube, saved, square, texels
 from tools import BUILD, convert, refused, reports, run, snapshot
 
 TRUTH = bumps()
@@ -189,6 +189,37 @@ def test_a_folder_is_converted_as_its_models_need():
     assert model.json["images"][0]["uri"] == "1.png"
     for samples in read_png("in/1.png"), read_png("in/" + model.json["images"][1]["uri"]), texels(gltf.read("in/b.glb")):
         assert angles(decode(samples), stronger).mean() < 2
+
+
+def test_a_texture_stays_on_its_uvs_whatever_its_exif_says():
+    exif = Image.Exif()
+    exif[274] = 6
+    stored = saved(DX[:64], "JPEG", quality=98, subsampling=0, exif=exif.tobytes())
+    square(stored, 1).save("m.glb")
+    convert("m.glb", "--flip", "y", "-o", "out.glb")
+    assert angles(decode(texels(gltf.read("out.glb"))), TRUTH[:64]).mean() < 2
+
+
+@pytest.mark.parametrize("stored", ["black", "white", "ag"])
+def test_a_bump_texture_that_holds_normals_is_the_normal_texture(stored):
+    samples = GL.copy()
+    if stored == "ag":
+        samples = np.dstack([np.full_like(GREY, 255), GL[..., 1], np.zeros_like(GREY), GL[..., 0]])
+    else:
+        samples[48:] = 255 * (stored == "white")
+    write_png("1.png", samples)
+    Path("m.mtl").write_text("newmtl m\nmap_Bump 1.png\n")
+    Path("m.obj").write_text("mtllib m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
+    run("bake-tangents", "m.obj", "-o", "m.glb")
+    assert angles(decode(texels(gltf.read("m.glb"))[:48, :, :3]), TRUTH[:48]).mean() < 1
+
+
+def test_the_preview_reads_a_map_as_the_checker_does():
+    hard_cube().save("cube.glb")
+    for name, samples in ("1", bevels()), ("2", flipped(bevels())):
+        run("normalmap-preview", write_png(f"{name}.png", samples), "--mesh", "cube.glb", "-o", f"out/{name}.png")
+    assert check("2.png", "--mesh", "cube.glb")[0]["convention"] == "dx"
+    assert np.abs(read_png("out/1.png").astype(int) - read_png("out/2.png")).max() <= 1
 
 
 def test_a_model_says_which_image_holds_heights():

@@ -50,6 +50,8 @@ START_TEST(bad_arguments_are_errors)
         ck_assert(error.status != NMT_OK && error.message[0]);
         ck_assert_ptr_null(nmt_convert_view(NULL, &good, &options[i], NULL));
     }
+    nmt_convert_opts encoded = {.output.codec = NMT_CODEC_BC5};
+    ck_assert_ptr_null(nmt_convert_view(NULL, &good, &encoded, NULL));
     ck_assert_int_eq(nmt_convert(NULL, NULL, NULL, NULL), NMT_ERR_ARGUMENT);
 }
 END_TEST
