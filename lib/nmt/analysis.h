@@ -55,8 +55,7 @@ nmt_role nmt_role_of_name(const char *path);
 const char *nmt_udim_number(const char *path);
 
 /* Calls `visit` for each texture file that the model `job->input` uses, once for each use. */
-typedef void nmt_texture_fn(void *user, const char *path, const nmt_context *use);
-nmt_status nmt_model_textures(const nmt_job *job, nmt_texture_fn *visit, void *user,
-                              nmt_error *err);
+typedef void (*nmt_texture_fn)(void *user, const char *path, const nmt_context *use);
+nmt_status nmt_model_textures(const nmt_job *job, nmt_texture_fn visit, void *user, nmt_error *err);
 
 #endif

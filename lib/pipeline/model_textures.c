@@ -8,7 +8,7 @@
 
 typedef struct lister {
     nmti_model *model;
-    nmt_texture_fn *visit;
+    nmt_texture_fn visit;
     void *user;
 } lister;
 
@@ -72,7 +72,7 @@ static bool list_imported(const lister *l)
     return nmti_running(l->model->task);
 }
 
-nmt_status nmt_model_textures(const nmt_job *job, nmt_texture_fn *visit, void *user, nmt_error *err)
+nmt_status nmt_model_textures(const nmt_job *job, nmt_texture_fn visit, void *user, nmt_error *err)
 {
     nmti_task task;
     nmti_task_begin(&task, job);
