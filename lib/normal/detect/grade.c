@@ -3,6 +3,8 @@
 #include "normal/detect/kind.h"
 
 #define EXACTLY_CENTRED 0.02f
+#define WELL_CENTRED 0.06f
+#define RAMP 0.7f      /* the correlation of X and Y in a blend of two colours */
 #define ROUNDING 0.01f /* more deviation than 8 bits cause */
 
 /* Shares of the texels. */
@@ -31,14 +33,16 @@ static bool follows_the_back_of_the_sphere(const nmti_cloud *c)
 /* The same, in a map whose lengths JPEG or filtering has changed. */
 static bool roughly_follows_the_sphere(const nmti_cloud *c)
 {
-    return nmti_cloud_is_clear(c) && c->nearly_unit > HALF && c->z_follows > HALF &&
+    return nmti_cloud_is_clear(c) && c->off_centre < WELL_CENTRED && c->nearly_unit > HALF &&
+           c->z_follows > HALF && fabsf(c->xy_correlation) < RAMP &&
            c->levels[0] >= 2 * FEWEST_LEVELS;
 }
 
 /* A good part is the one colour that means "flat", and the rest lies evenly round it. */
 static bool rests_on_flat(const nmti_cloud *c)
 {
-    return c->flat > SOME && c->off_centre < EXACTLY_CENTRED && nmti_cloud_is_clear(c) &&
+    bool stands_out = c->flat > HALF || (c->flat > SOME && c->tilted * 100 >= c->count);
+    return stands_out && c->off_centre < EXACTLY_CENTRED && nmti_cloud_is_clear(c) &&
            c->nearly_unit > MOST;
 }
 

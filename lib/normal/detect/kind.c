@@ -3,6 +3,7 @@
 #include "normal/detect/kind.h"
 
 /* How far the middle of X or Y may be from 0. */
+#define EXACTLY_CENTRED 0.025f
 #define WELL_CENTRED 0.06f
 #define CENTRED 0.15f
 #define LOOSELY_CENTRED 0.3f
@@ -17,6 +18,7 @@
 #define LOW_Z 0.4f
 #define PLANE_Z 0.5f
 #define HIGH_Z 0.7f
+#define FULL_Z 0.85f
 
 /* Shares of the texels. */
 #define FEW 0.02f
@@ -48,10 +50,12 @@ static bool lies_on_sphere(const nmti_cloud *c)
 
 static bool gathers_round_z(const nmti_cloud *c)
 {
-    bool varied = spread(c) > VARIED;
+    /* Heavy JPEG leaves only brightness, as does the blurred edge of a black background. */
+    bool varied = spread(c) > VARIED,
+         on_flat = c->off_centre < EXACTLY_CENTRED && c->middle_z > FULL_Z;
     return c->off_centre < (varied && c->nearly_unit > 0.5f ? CENTRED : WELL_CENTRED) &&
            c->middle_z > (varied ? LOW_Z : HIGH_Z) && c->backward < SOME && c->in_disc > MOST &&
-           (c->unit > MOST || !varies_in_brightness(c));
+           (c->unit > MOST || on_flat || !varies_in_brightness(c));
 }
 
 /* Z is reversed in part of a tangent-space map, or in all of it. An object has sides as well. */
@@ -89,7 +93,9 @@ bool nmti_cloud_may_be_tangent(const nmti_cloud *c)
     bool very_short = c->off_centre < WELL_CENTRED && c->middle_z > LOWEST_Z;
     bool has_slopes = c->backward < SOME && c->in_disc > MOST && spread(c) > VARIED &&
                       fabsf(c->xy_correlation) < TOGETHER;
-    return c->count > 0 && (plane || ((placed || very_short) && has_slopes));
+    bool faint_and_short =
+        c->off_centre < EXACTLY_CENTRED && c->middle_z > LOW_Z && c->backward < SOME;
+    return c->count > 0 && (plane || faint_and_short || ((placed || very_short) && has_slopes));
 }
 
 bool nmti_sample_is_grey(const nmti_sample *sample)
