@@ -36,7 +36,8 @@ bool nmti_has_data_in_blue(const nmti_sample *sample, const nmti_guess *rgb, con
     const nmti_cloud *c = &rgb->cloud;
     nmti_fit rebuilt = nmti_fit_of(sample, rg->reading);
     if (!nmti_fit_is_surface(&rebuilt))
-        return c->backward > MANY && rg->cloud.off_centre < EXACTLY_CENTRED;
+        return c->backward > MANY && rg->cloud.off_centre < EXACTLY_CENTRED &&
+               rebuilt.step < NMTI_NOISY_STEP;
     /* Shortening a vector never takes it below the surface, or leaves its Z at 1. */
     if (c->backward > FEW || (c->too_short > SOME && c->z_too_high > MANY))
         return true;

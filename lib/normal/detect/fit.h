@@ -20,6 +20,9 @@ typedef struct nmti_fit {
     float step; /* the root mean square distance between neighbouring vectors; infinite if none */
 } nmti_fit;
 
+/* Tables of random directions have a step of 1 and more. */
+#define NMTI_NOISY_STEP 0.7f
+
 nmti_fit nmti_fit_of(const nmti_sample *sample, nmti_reading reading);
 
 /* Whether the slopes fit a surface beyond chance, with X and Y in their better order. */

@@ -5,6 +5,7 @@
 #define EXACTLY_CENTRED 0.02f
 #define WELL_CENTRED 0.06f
 #define RAMP 0.7f      /* the correlation of X and Y in a blend of two colours */
+#define WIDE 0.2f      /* deviation */
 #define ROUNDING 0.01f /* more deviation than 8 bits cause */
 
 /* Shares of the texels. */
@@ -14,7 +15,6 @@
 #define NEARLY_ALL 0.99f
 
 #define FEWEST_LEVELS 12 /* a palette of a few colours can lie on the sphere by chance */
-#define NOISY_STEP 0.7f  /* between neighbours. Tables of random directions have 1 and more. */
 
 /* Z falls as X and Y grow, over many different directions. */
 static bool follows_the_sphere(const nmti_cloud *c)
@@ -38,6 +38,13 @@ static bool roughly_follows_the_sphere(const nmti_cloud *c)
            c->levels[0] >= 2 * FEWEST_LEVELS;
 }
 
+/* For object space. The shades of one colour can be near the sphere, but only along a line. */
+static bool covers_the_sphere(const nmti_cloud *c)
+{
+    return c->levels[0] >= FEWEST_LEVELS && fabsf(c->xy_correlation) < RAMP &&
+           (c->unit > MOST || c->deviation.z > WIDE);
+}
+
 /* A good part is the one colour that means "flat", and the rest lies evenly round it. */
 static bool rests_on_flat(const nmti_cloud *c)
 {
@@ -52,9 +59,9 @@ bool nmti_is_beyond_doubt(const nmti_guess *guess, const nmti_fit *fit, nmt_kind
     nmt_encoding encoding = guess->reading.encoding;
     bool stores_z = encoding == NMT_ENCODING_RGB || encoding == NMT_ENCODING_SIGNED;
     bool needs_repair = guess->reading.gamma || !(stores_z || stated);
-    bool is_noise = fit->step > NOISY_STEP && c->flat < MOST;
+    bool is_noise = fit->step > NMTI_NOISY_STEP && c->flat < MOST;
     if (kind == NMT_KIND_OBJECT)
-        return !needs_repair && !is_noise && c->levels[0] >= FEWEST_LEVELS;
+        return !needs_repair && !is_noise && covers_the_sphere(c);
     /* The flow of a river is a surface's slopes turned by a right angle, so with X and Y exchanged
      * it fits. Only Z, or the file's format, can then tell the two apart. */
     if (nmti_fit_is_swapped(fit) && !stated && encoding == NMT_ENCODING_RG)

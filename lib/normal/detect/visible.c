@@ -23,5 +23,6 @@ nmti_visible_detail nmti_visible_detail_of(const nmti_curl_votes *curl, uint64_t
     }
     return (nmti_visible_detail){degrees_of(gl, vectors), degrees_of(dx, vectors),
                                  gl > dx ? most : -least,
-                                 weight > 0 ? (gl > dx ? agreement : -agreement) / weight : 0};
+                                 weight > 0 ? (gl > dx ? agreement : -agreement) / weight : 0,
+                                 weight > 0 ? 2 * (gl + dx) / weight : 0};
 }

@@ -10,6 +10,7 @@ typedef struct nmti_visible_detail {
     double gl_degrees, dx_degrees;
     double significance; /* of the larger, at its best scale, in standard deviations */
     double purity;       /* 1 if all that one sees is a surface in that convention; 0 for noise */
+    double clarity;      /* the same, in either convention. Streaks of padding have little. */
 } nmti_visible_detail;
 
 /* `vectors` is the number of texels that are not background. */

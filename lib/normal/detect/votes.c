@@ -27,6 +27,7 @@
 #define VISIBLE_DEGREES 0.7 /* less is a step or two of 8 bits, which no preview shows */
 #define CLEAR_DEGREES 1.5
 #define BOLD_DEGREES 4.0 /* more than the padding round a bake's islands gives */
+#define LEAST_CLARITY 0.45
 #define RIVAL_RATIO 0.6
 #define DOMINANT_RATIO 4.0
 
@@ -242,7 +243,8 @@ static bool is_outweighed(const summary *s)
     double own = nmti_visible_degrees(s->visible, convention_of(s->best));
     double other = nmti_visible_degrees(s->visible, opposite(convention_of(s->best)));
     return (other >= CLEAR_DEGREES && other >= 2 * own) ||
-           (other >= BOLD_DEGREES && other >= RIVAL_RATIO * own);
+           (other >= BOLD_DEGREES && other >= RIVAL_RATIO * own &&
+            s->visible.clarity >= LEAST_CLARITY);
 }
 
 /* NULL unless both conventions are present, and can be seen. */
@@ -254,7 +256,7 @@ static const char *how_mixed(const nmti_curl_votes *curl, const summary *s)
         return "some areas are OpenGL (green up), and others are DirectX (green down)";
     bool scales_disagree = both_reach(s->scales, SIGNIFICANT) && !s->damaged &&
                            s->larger < DOMINANT_RATIO * s->smaller;
-    if (!is_outweighed(s) && !scales_disagree)
+    if (s->visible.clarity < LEAST_CLARITY || !(is_outweighed(s) || scales_disagree))
         return NULL;
     return nmti_most_visible(s->visible) == NMT_GL
                ? "its bold detail is OpenGL (green up), but its faint detail is DirectX"
