@@ -27,10 +27,10 @@ void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verd
         nmti_judge_as_picture(sample, encoding, verdict);
         return;
     }
-    /* A rebuilt Z puts anything on the sphere, but no object-space map can do without its own. */
-    if (unusual || !nmti_encoding_holds_z_sign(encoding))
-        kind = NMT_KIND_TANGENT;
     nmti_fit fit = nmti_fit_of(sample, guess.reading);
+    /* A rebuilt Z puts anything on the sphere, but no object-space map can do without its own. */
+    if (unusual || !nmti_encoding_holds_z_sign(encoding) || nmti_cloud_overhangs(cloud, &fit))
+        kind = NMT_KIND_TANGENT;
     bool sure = nmti_is_beyond_doubt(&guess, &fit, kind, stated);
     *verdict = (nmti_verdict){.grade = sure ? NMTI_SURELY_NORMAL : NMTI_MAYBE_NORMAL,
                               .kind = kind,

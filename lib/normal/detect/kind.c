@@ -48,14 +48,18 @@ static bool lies_on_sphere(const nmti_cloud *c)
     return (exactly || roughly) && !ramp;
 }
 
+static bool is_centred_on_flat(const nmti_cloud *c)
+{
+    return c->off_centre < EXACTLY_CENTRED && c->middle_z > FULL_Z;
+}
+
 static bool gathers_round_z(const nmti_cloud *c)
 {
     /* Heavy JPEG leaves only brightness, as does the blurred edge of a black background. */
-    bool varied = spread(c) > VARIED,
-         on_flat = c->off_centre < EXACTLY_CENTRED && c->middle_z > FULL_Z;
+    bool varied = spread(c) > VARIED;
     return c->off_centre < (varied && c->nearly_unit > 0.5f ? CENTRED : WELL_CENTRED) &&
            c->middle_z > (varied ? LOW_Z : HIGH_Z) && c->backward < SOME && c->in_disc > MOST &&
-           (c->unit > MOST || on_flat || !varies_in_brightness(c));
+           (c->unit > MOST || is_centred_on_flat(c) || !varies_in_brightness(c));
 }
 
 /* Z is reversed in part of a tangent-space map, or in all of it. An object has sides as well. */
@@ -84,6 +88,11 @@ bool nmti_cloud_is_clear(const nmti_cloud *c)
 bool nmti_cloud_is_whole_object(const nmti_cloud *c)
 {
     return c->unit > MOST && spread(c) > WIDE && lies_on_sphere(c);
+}
+
+bool nmti_cloud_overhangs(const nmti_cloud *c, const nmti_fit *fit)
+{
+    return is_centred_on_flat(c) && nmti_fit_is_surface(fit) && fit->as_read.share > 0.5f;
 }
 
 bool nmti_cloud_may_be_tangent(const nmti_cloud *c)

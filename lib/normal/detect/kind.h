@@ -29,6 +29,9 @@ bool nmti_cloud_is_clear(const nmti_cloud *cloud);
 /* Likewise for an object-space map: unit vectors that point many ways. */
 bool nmti_cloud_is_whole_object(const nmti_cloud *cloud);
 
+/* Whether a cloud of the kind "object" is a tangent-space map whose steepest edges overhang. */
+bool nmti_cloud_overhangs(const nmti_cloud *cloud, const nmti_fit *fit);
+
 /* Whether a cloud of the kind "other" could still be a damaged or unusual tangent-space map. */
 bool nmti_cloud_may_be_tangent(const nmti_cloud *cloud);
 
