@@ -97,7 +97,7 @@ static bool decode_rle(const nmti_bitmap *b, cursor *p)
         if (length == 0 && code == END_OF_IMAGE)
             return true;
         if (p->y >= b->height)
-            return nmti_bitmap_corrupt(b, "its runs pass the end of the image");
+            return nmti_bitmap_corrupt(b, "its compressed data is longer than the image");
         if (length || code > JUMP)
             put_indices(b, p, length ? operand - 1 : operand, length ? length : code, length > 0);
         else if (code == JUMP)
@@ -156,7 +156,7 @@ static bool read_masks(nmti_bitmap *b, uint32_t header, uint32_t compression)
         return true;
     size_t count = header >= HEADER_WITH_ALPHA || compression == ALPHA_BIT_FIELDS ? 4 : 3;
     if (MASKS + count * sizeof *b->masks > b->offset)
-        return nmti_bitmap_corrupt(b, "its bit fields are missing");
+        return nmti_bitmap_corrupt(b, "its channel masks are missing");
     const uint8_t *masks = b->picture->file.bytes.data + MASKS;
     for (size_t c = 0; c < NMTI_COUNT(b->masks); c++)
         b->masks[c] =
@@ -192,8 +192,8 @@ static bool open_bmp(nmti_picture *picture)
     if (direct &&
         (compression == PLAIN || compression == BIT_FIELDS || compression == ALPHA_BIT_FIELDS))
         return read_masks(b, header, compression) && nmti_bitmap_open(b);
-    return nmti_fail(picture->task, NMT_ERR_INPUT,
-                     "a BMP of %u bits with compression %u cannot be read; convert it to PNG",
+    return nmti_fail(picture->task, NMT_ERR_KIND,
+ "a BMP of %u bits with compression %u cannot be read; convert it to PNG",
                      b->bits, compression);
 }
 

@@ -43,7 +43,7 @@ const nmti_image_format *nmti_format_of_output(nmti_task *task)
             task, NMT_ERR_ARGUMENT,
             NMTI_TRY(NMTI_CHANGE(OUTPUT, NULL, "to end with an extension, or with / for a folder"),
                      NMTI_ADD(EXT)),
-            "the output names no format");
+            "the output's name does not say which format to write");
     return format;
 }
 

@@ -80,7 +80,7 @@ nmti_orientation nmti_picture_orient(nmti_picture *picture, nmti_layout stored,
     if (picture->as_stored || !moves_texels(orientation))
         orientation = NMTI_UPRIGHT;
     else
-        nmti_note(picture->task, "turned upright, as its orientation tag (%u) asks", orientation);
+        nmti_note(picture->task, "turned upright, as its orientation tag (%u) says", orientation);
     picture->layout = oriented_layout(stored, orientation);
     return orientation;
 }

@@ -125,7 +125,7 @@ static bool index_rows(nmti_bitmap *b, size_t *end)
     b->row_offsets = offsets;
     *end = at;
     return done == (size_t)b->width * b->height ||
-           nmti_bitmap_corrupt(b, "its last run passes the end of the image");
+           nmti_bitmap_corrupt(b, "its compressed data is longer than the image");
 }
 
 static void set_masks(nmti_bitmap *b, const uint8_t *header)
@@ -225,9 +225,9 @@ static bool write_tga(nmti_stream *stream, nmti_output *output, const nmti_write
     nmti_layout layout = stream->layout;
     if (NMTI_MAX(layout.width, layout.height) > UINT16_MAX)
         return nmti_fail(stream->task, NMT_ERR_LIMIT,
-                         "TGA holds at most %d texels a side; write PNG or TIFF", UINT16_MAX);
+                         "TGA can be at most %d texels wide or high; write PNG or TIFF", UINT16_MAX);
     const char *id = image_id(stream->task, opts);
-    if (!id || (strlen(id) > UINT8_MAX && !nmti_may_leave_out(opts, "image ID, in part")))
+    if (!id || (strlen(id) > UINT8_MAX && !nmti_may_leave_out(opts, "image ID, which is too long to share with the tag")))
         return false;
     size_t id_size = NMTI_MIN(strlen(id), UINT8_MAX);
     uint32_t size = nmti_bitmap_written_size(layout);

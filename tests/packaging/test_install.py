@@ -34,7 +34,7 @@ STRICT = "-Wall -Wextra -Wpedantic -Werror"
 def test_the_example_uses_the_installed_library(prefix, build):
     write_png("in.png", encode(bumps()))
     shell(build)
-    assert "is gl" in shell("./to-unreal in.png out.png")
+    assert "is OpenGL" in shell("./to-unreal in.png out.png")
     assert np.array_equal(read_png("out.png"), encode(bumps()) ^ np.uint8([0, 255, 0]))
 
 

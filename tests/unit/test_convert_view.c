@@ -51,7 +51,9 @@ START_TEST(bad_arguments_are_errors)
         ck_assert_ptr_null(nmt_convert_view(NULL, &good, &options[i], NULL));
     }
     nmt_convert_opts encoded = {.output.codec = NMT_CODEC_BC5};
-    ck_assert_ptr_null(nmt_convert_view(NULL, &good, &encoded, NULL));
+    nmt_error refusal = {0};
+    ck_assert_ptr_null(nmt_convert_view(NULL, &good, &encoded, &refusal));
+    ck_assert_int_eq(refusal.status, NMT_ERR_ARGUMENT);
     ck_assert_int_eq(nmt_convert(NULL, NULL, NULL, NULL), NMT_ERR_ARGUMENT);
 }
 END_TEST

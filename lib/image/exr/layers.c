@@ -148,7 +148,7 @@ static bool list_layers(layer_list *s, exr_const_context_t context)
             return false;
     }
     return s->layer_count > 0 ||
-           nmti_fail(s->task, NMT_ERR_INPUT, "the EXR holds no flat image; flatten its deep data");
+           nmti_fail(s->task, NMT_ERR_KIND, "the EXR holds only deep data; flatten it first");
 }
 
 typedef bool layer_test(const nmti_exr_layer *layer, const char *wanted);
@@ -278,13 +278,13 @@ static bool check_readable(const layer_list *s, exr_const_context_t context,
     if (!nmti_exr_check(s->task, exr_get_channels(context, layer->part, &p.list)))
         return false;
     if (!asked && layer->channel_count < 3 && find_sibling(&p, layer->channels[0], "RY"))
-        return nmti_fail(s->task, NMT_ERR_INPUT,
-                         "the EXR holds luminance and chroma; save it as RGB");
+        return nmti_fail(s->task, NMT_ERR_KIND,
+ "the EXR holds luminance and chroma; save it as RGB");
     for (uint32_t i = 0; i < layer->channel_count; i++) {
         channel *c = layer->channels[i];
         if (c && (c->pixel_type == EXR_PIXEL_UINT || c->x_sampling != 1 || c->y_sampling != 1))
-            return nmti_fail(s->task, NMT_ERR_INPUT,
-                             "the channel '%s' is subsampled or holds integers; save it as half or "
+            return nmti_fail(s->task, NMT_ERR_KIND,
+ "the channel '%s' is subsampled or holds integers; save it as half or "
                              "float at full size",
                              c->name.str);
     }

@@ -141,7 +141,7 @@ bool nmti_jpeg_write(nmti_stream *stream, nmti_output *output, const nmti_write_
     nmti_layout layout = stream->layout;
     if (NMTI_MAX(layout.width, layout.height) > JPEG_MAX_DIMENSION)
         return nmti_fail(stream->task, NMT_ERR_LIMIT,
-                         "JPEG holds at most %ld texels a side; write PNG or TIFF",
+                         "JPEG can be at most %ld texels wide or high; write PNG or TIFF",
                          JPEG_MAX_DIMENSION);
     writer w = {stream->task,
                 output,

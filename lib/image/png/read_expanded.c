@@ -84,7 +84,7 @@ static bool look_up_band(void *self, const nmti_band *in, nmti_band *out, void *
     }
     return highest < r->colour_count ||
            nmti_fail(r->picture->task, NMT_ERR_INPUT,
-                     "corrupt PNG: a texel is colour %u of a palette of %d", highest,
+                     "corrupt PNG: a texel uses colour %u, but its palette has only %d", highest,
                      r->colour_count);
 }
 

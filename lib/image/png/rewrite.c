@@ -131,7 +131,7 @@ static bool check_encodable(const rewriter *r)
     const char *frames = r->picture->metadata.unread;
     if (r->png->depth < 8)
         return nmti_fail(task, NMT_ERR_LOSS,
-                         "%d-bit grey has too few levels to take a curve; save it with 8 bits",
+                         "%d-bit grey has too few levels for a change of gamma; save it with 8 bits",
                          r->png->depth);
     if (frames && (r->png->interlaced || gains_alpha(r)))
         return nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_REMOVE(PIXELS)),

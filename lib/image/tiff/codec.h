@@ -14,6 +14,7 @@ typedef struct nmti_tiff_handle {
     nmti_task *task;
     nmti_bytes input;
     uint64_t at;
+    bool claims_too_much; /* libtiff has declined to allocate more than the file could fill */
 } nmti_tiff_handle;
 
 typedef enum nmti_tiff_access {

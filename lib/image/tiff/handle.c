@@ -61,6 +61,12 @@ static bool means_out_of_memory(const char *message)
     return false;
 }
 
+/* Newer versions of libtiff go on to call such a size "out of memory". */
+static bool note_false_size(nmti_tiff_handle *h, const char *format)
+{
+    return h->claims_too_much |= strstr(format, "greater than file") != NULL;
+}
+
 static int on_error(TIFF *tiff, void *handle, const char *module, const char *format,
                     va_list values) __attribute__((format(printf, 4, 0)));
 
@@ -68,13 +74,13 @@ static int on_error(TIFF *tiff, void *handle, const char *module, const char *fo
                     va_list values)
 {
     (void)tiff;
-    const nmti_tiff_handle *h = handle;
+    nmti_tiff_handle *h = handle;
     /* libtiff goes on without a tag whose value it rejects. */
     if (module && strcmp(module, "_TIFFVSetField") == 0)
         return true;
     char message[256];
     vsnprintf(message, sizeof message, format, values);
-    if (means_out_of_memory(message))
+    if (!note_false_size(h, format) && means_out_of_memory(message))
         nmti_out_of_memory(h->task);
     else
         nmti_tiff_corrupt(h->task, message);
@@ -88,6 +94,7 @@ static int on_warning(TIFF *tiff, void *handle, const char *module, const char *
 static int on_warning(TIFF *tiff, void *handle, const char *module, const char *format,
                       va_list values)
 {
+    note_false_size(handle, format);
     bool padding = module && (strcmp(module, "JPEGLib") == 0 || strstr(module, "PackBits") ||
                               strstr(module, "Fax"));
     return !padding || on_error(tiff, handle, module, format, values);

@@ -7,7 +7,7 @@
 
 static bool unreadable(nmti_task *task, const char *what)
 {
-    return nmti_fail(task, NMT_ERR_INPUT, "a TIFF with %s cannot be read; save it as RGB or grey",
+    return nmti_fail(task, NMT_ERR_KIND, "a TIFF with %s cannot be read; save it as RGB or grey",
                      what);
 }
 
@@ -56,8 +56,8 @@ static bool choose_type(nmti_task *task, nmti_tiff_file *file)
     else if (file->sample_format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64))
         file->stored.type = bits == 16 ? NMT_F16 : NMT_F32;
     else
-        return nmti_fail(task, NMT_ERR_INPUT,
-                         "this TIFF's %u-bit samples cannot be read; save it with 8, 16 or 32",
+        return nmti_fail(task, NMT_ERR_KIND,
+ "this TIFF's %u-bit samples cannot be read; save it with 8, 16 or 32 bits",
                          bits);
     return true;
 }
@@ -102,7 +102,7 @@ static bool choose_channels(nmti_picture *picture, TIFF *tiff, nmti_tiff_file *f
                unreadable(task, "YCbCr samples");
     }
     default:
-        return unreadable(task, "CMYK, Lab or other such colour");
+        return unreadable(task, "CMYK, Lab or similar colours");
     }
 }
 
@@ -110,8 +110,8 @@ static bool check_header(nmti_picture *picture, const nmti_tiff_file *file)
 {
     nmti_layout stored = file->stored;
     if (!TIFFIsCODECConfigured(file->compression))
-        return nmti_fail(picture->task, NMT_ERR_INPUT,
-                         "TIFF compression %u cannot be read; save it with ZIP or LZW",
+        return nmti_fail(picture->task, NMT_ERR_KIND,
+ "this TIFF's compression (number %u) cannot be read; save it with ZIP or LZW",
                          file->compression);
     if (!nmti_tile_is_plausible(stored, file->chunk_width, file->chunk_height))
         return nmti_tiff_corrupt(picture->task, "its tiles are far larger than the image");
