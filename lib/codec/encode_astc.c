@@ -39,8 +39,8 @@ static const nmti_fit_shape shapes[] = {
 
 static const nmti_fit_codec astc = {
     NMTI_ASTC, shapes, nmti_astc_partitions,
-    {{{3, 1, 3, 1, 0, 0.9f, 2}, {4, 3, 5, 2, 4, 0.6f, 0}},
-     {{3, 2, 3, 1, 2, 0.8f, 0}, {4, 3, 9, 2, 8, 0.5f, 0}}}};
+    {{{3, 2, 1, 0, 0, 1.0f, 4, 64}, {4, 3, 5, 2, 4, 0.6f, 0, 64}},
+     {{2, 1, 3, 0, 0, 1.0f, 1, 64}, {4, 2, 5, 1, 4, 0.7f, 0, 64}}}};
 /* clang-format on */
 
 /* The code for five trits or three quints, by the number that they spell. */
@@ -143,12 +143,13 @@ static void put_endpoints(nmti_field_writer *out, nmti_block *block)
 {
     nmti_astc_range range = nmti_astc_ranges[block->mode->planes[0].endpoints];
     uint8_t levels[SEQUENCE_ROOM] = {0};
+    nmti_line_count lines = {block->shape->subsets, block->shape->planes};
     uint32_t count = 0, id = block->mode->id;
-    for (uint32_t subset = 0; subset < block->shape->subsets; subset++) {
+    for (uint32_t subset = 0; subset < lines.subsets; subset++) {
         const nmti_rgba8 *ends = block->endpoints[subset];
         bool backwards = brightness(ends[0]) > brightness(ends[1]);
-        for (uint32_t plane = 0; plane < block->shape->planes && id >= RGB; plane++)
-            nmti_reverse_line(block, subset, plane, backwards);
+        for (uint32_t plane = 0; plane < lines.planes && id >= RGB; plane++)
+            nmti_reverse_line(block, lines, subset, plane, backwards);
         for (uint32_t c = 0; c <= id / 4; c++)
             for (uint32_t end = 0; end < 2; end++)
                 levels[count++] = (uint8_t)nmti_level_of_endpoint(

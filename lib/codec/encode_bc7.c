@@ -26,8 +26,8 @@ static const nmti_fit_shape shapes[] = {
 
 static const nmti_fit_codec bc7 = {
     NMTI_BC7, shapes, nmti_bc7_partitions,
-    {{{3, 1, 1, 0, 0, 1.0f, 4}, {5, 2, 5, 2, 4, 0.6f, 0}},
-     {{3, 1, 3, 1, 0, 0.8f, 0}, {5, 2, 5, 2, 8, 0.5f, 0}}}};
+    {{{3, 1, 1, 0, 0, 1.2f, 8, 24}, {5, 2, 5, 2, 4, 0.6f, 0, 64}},
+     {{3, 1, 3, 0, 0, 1.2f, 12, 16}, {5, 2, 5, 2, 8, 0.5f, 0, 64}}}};
 /* clang-format on */
 
 /* Mode 5 gives any colour exactly, a third of the way between two 7-bit endpoints. */
@@ -58,7 +58,7 @@ NMTI_INLINE void put_channel(nmti_field_writer *out, const nmti_block *block, ui
 NMTI_INLINE nmti_bits pack_planes(nmti_block *block, uint32_t mode, uint32_t colour_bits)
 {
     nmti_field_writer out = {{0, 0}, 0};
-    nmti_orient_anchors(block, 1);
+    nmti_orient_anchors(block, (nmti_line_count){1, 2}, 1);
     nmti_put_field(&out, 1u << mode, mode + 1);
     nmti_put_field(&out, (block->second_plane + 1) % 4, 2);
     bool finer_colour = block->mode->planes[0].weights == NMTI_L8;
@@ -80,7 +80,7 @@ NMTI_INLINE nmti_bits pack_subsets(nmti_block *block, uint32_t mode, widths w)
 {
     nmti_field_writer out = {{0, 0}, 0};
     uint32_t anchors = w.subsets > 1 ? nmti_bc7_anchors[block->partition_number] : 1;
-    nmti_orient_anchors(block, anchors);
+    nmti_orient_anchors(block, (nmti_line_count){w.subsets, 1}, anchors);
     nmti_put_field(&out, 1u << mode, mode + 1);
     nmti_put_field(&out, block->partition_number % NMTI_BC7_PARTITIONS, w.partition);
     for (uint32_t c = 0; c < w.channels; c++)

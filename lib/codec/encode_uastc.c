@@ -27,8 +27,8 @@ static const nmti_fit_shape shapes[] = {
 
 static const nmti_fit_codec uastc = {
     NMTI_UASTC, shapes, nmti_astc_partitions,
-    {{{4, 2, 3, 1, 0, 0.9f, 0}, {5, 3, 9, 2, 8, 0.5f, 0}},
-     {{4, 1, 3, 1, 2, 0.8f, 0}, {5, 3, 9, 2, 8, 0.5f, 0}}}};
+    {{{4, 2, 3, 0, 2, 0.9f, 0, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}},
+     {{4, 2, 5, 0, 2, 0.9f, 0, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}}}};
 /* clang-format on */
 
 NMTI_INLINE void put_hint_bits(nmti_field_writer *out, uint32_t hints, uint32_t first, uint32_t end)
@@ -93,7 +93,7 @@ NMTI_INLINE nmti_bits pack_in_mode(nmti_block *block, nmti_uastc_mode m)
         return out.bits;
     }
     uint32_t anchors = m.subsets > 1 ? nmti_first_texels(block->partition, m.subsets) : 1;
-    nmti_orient_anchors(block, anchors);
+    nmti_orient_anchors(block, (nmti_line_count){m.subsets, m.planes}, anchors);
     put_hints(&out, m, block->hints);
     if (m.subsets > 1)
         nmti_put_field(&out, block->partition_number - m.first_partition,

@@ -57,7 +57,8 @@ typedef struct nmti_fit_effort {
     uint8_t refinements; /* rounds of least squares */
     uint8_t nudges;      /* trial moves of the endpoints by one level */
     float optimism;      /* a mode is fitted if its estimated error, times this, would win */
-    float good_enough;   /* a block with less squared error needs no other shape */
+    float good_enough;   /* a block with less squared error needs no second line */
+    uint8_t partitions;  /* how many of each shape's to consider */
 } nmti_fit_effort;
 
 typedef struct nmti_fit_codec {

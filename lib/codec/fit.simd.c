@@ -6,30 +6,35 @@
 /* For estimates of error, from real maps. Fitting does as well as plain rounding would with a
  * little more than the steps that it has, and the weights make up for part of the endpoints'
  * errors. */
-#define STEPS_WON 0.8f
-#define CHANNELS_WON 0.5f
+#define STEPS_WON 1.0f
+
+#define CHANNELS_WON 0.7f
 #define ENDPOINT_SHARE 0.6f
+
+/* Subsets take longer than a second plane, so they wait for an error this many times larger. */
+#define SUBSET_COST 4.0f
 
 typedef struct search {
     const nmti_fit_codec *codec;
     line_search lines;
-    blocks blocks;
-    texel_lanes flat[TEXELS]; /* normals, from flatten_normals() */
-    line whole;
-    encoding best;
+    fit_blocks blocks;
+    texel_lanes flat[FIT_TEXELS]; /* normals, from flatten_normals() */
+    i32x8 facing;                 /* the channel in which normals are longest, or -1 */
+    fit_line whole;
+    fit_encoding best;
 } search;
 
 /* A shape, laid over the blocks. */
 typedef struct layout {
     const nmti_fit_shape *shape;
     int line_count;
-    line *lines[NMTI_MAX_SUBSETS];
-    line own_lines[NMTI_MAX_SUBSETS];
-    texel_lanes swapped[TEXELS]; /* with the second plane's channel last */
-    encoding encoding;
+    fit_line *lines[NMTI_MAX_SUBSETS];
+    fit_line own_lines[NMTI_MAX_SUBSETS];
+    texel_lanes swapped[FIT_TEXELS]; /* with the second plane's channel last */
+    fit_encoding encoding;
 } layout;
 
-static void measure_all(line *l, const f32x8 *values, int channels)
+static void measure_all(fit_line *l, const f32x8 *values, int channels)
 {
     l->values = values, l->channels = channels;
     EACH_TEXEL (t)
@@ -42,7 +47,7 @@ NMTI_INLINE void swap_with_last(i32x8 channel, const f32x8 *from, f32x8 *to, int
     f32x8 last = from[channels - 1], chosen = last;
     EACH_CHANNEL (c, channels - 1) {
         i32x8 here = NMTI_EQUAL(channel, c);
-        set_where(here, &chosen, from[c]);
+        f32x8_set_where(here, &chosen, from[c]);
         to[c] = f32x8_select(here, last, from[c]);
     }
     to[channels - 1] = chosen;
@@ -55,24 +60,24 @@ NMTI_INLINE void swap_texels(i32x8 channel, const f32x8 *from, texel_lanes *to, 
 }
 
 /* The channel in which the normals are longest, and so change least. */
-static i32x8 facing_channel(const line *whole)
+static i32x8 facing_channel(const fit_line *whole)
 {
     f32x8 least = f32x8_splat(INFINITY);
     i32x8 channel = {0};
     EACH_CHANNEL (c, 3)
-        set_ints_where(improves(&least, -f32x8_abs(whole->mean[c] - MIDDLE)), &channel,
-                       i32x8_splat(c));
+        i32x8_set_where(f32x8_improves(&least, -f32x8_abs(whole->mean[c] - FIT_MIDDLE)), &channel,
+                        i32x8_splat(c));
     return channel;
 }
 
 static void lay_out_planes(const search *s, layout *out)
 {
-    const blocks *b = &s->blocks;
+    const fit_blocks *b = &s->blocks;
     int last = b->channels - 1;
     bool normals = b->metric == NMTI_ANGLE_RGB;
-    i32x8 barred = normals ? facing_channel(&s->whole) : i32x8_splat(-1), channel;
-    nmti_choose_second_plane(&s->whole, &barred, &channel);
-    set_ints_where(NMTI_EQUAL(b->kinds, NMTI_FOR_GREY_ALPHA), &channel, i32x8_splat(last));
+    i32x8 channel;
+    nmti_choose_second_plane(&s->whole, &s->facing, &channel);
+    i32x8_set_where(NMTI_EQUAL(b->kinds, NMTI_FOR_GREY_ALPHA), &channel, i32x8_splat(last));
     out->encoding.second_plane = channel;
     if (normals)
         flatten_normals(b, s->whole.mean, channel, out->swapped);
@@ -84,12 +89,15 @@ static void lay_out_planes(const search *s, layout *out)
 
 static void lay_out_subsets(const search *s, layout *out)
 {
-    encoding *e = &out->encoding;
-    nmti_choose_partition(&s->whole, out->shape, s->codec->partitions, &e->partition);
+    fit_encoding *e = &out->encoding;
+    int first = out->shape->first_partition, count = out->shape->end_partition - first;
+    nmti_choose_partition(&s->whole, out->shape->subsets, s->codec->partitions + first,
+                          NMTI_MIN(count, s->lines.effort->partitions), &e->partition);
+    e->partition += first;
     e->subsets =
         (i32x8)f32x8_gather((const float *)(const void *)s->codec->partitions, e->partition);
     for (int subset = 0; subset < out->line_count; subset++) {
-        line *l = out->lines[subset];
+        fit_line *l = out->lines[subset];
         l->values = s->whole.values, l->channels = s->whole.channels;
         EACH_TEXEL (t)
             l->members[t] = NMTI_EQUAL(e->subsets >> 2 * t & 3, subset);
@@ -119,10 +127,10 @@ static f32x8 estimate_error(const search *s, const layout *in, const nmti_fit_mo
 {
     f32x8 error = {0};
     for (int i = 0; i < in->line_count; i++) {
-        const line *l = in->lines[i];
+        const fit_line *l = in->lines[i];
         int plane = in->shape->planes == 2 ? i : 0;
         float weight_step = 1 / (nmti_astc_ranges[mode->planes[plane].weights].top + STEPS_WON);
-        float endpoint_step = TOP / nmti_astc_ranges[mode->planes[plane].endpoints].top;
+        float endpoint_step = FIT_TOP / nmti_astc_ranges[mode->planes[plane].endpoints].top;
         if (mode->p_bits)
             endpoint_step *= mode->p_bits == NMTI_P_BITS_SET ? 2 : 1.6f;
         /* A normal's length is free, and so is an error along the line, in part. */
@@ -136,28 +144,29 @@ static f32x8 estimate_error(const search *s, const layout *in, const nmti_fit_mo
     return error;
 }
 
-static void set_precision(i32x8 mask, const nmti_fit_mode *mode, int plane, bool bc7, precision *p)
+static void set_precision(i32x8 mask, const nmti_fit_mode *mode, int plane, bool bc7,
+                          fit_precision *p)
 {
     const nmti_astc_range *weights = &nmti_astc_ranges[mode->planes[plane].weights];
     const nmti_astc_range *endpoints = &nmti_astc_ranges[mode->planes[plane].endpoints];
     float weight_step = bc7 ? (float)NMTI_FULL_WEIGHT / (float)weights->top : weights->weight_step;
-    set_where(mask, &p->top_weight, f32x8_splat(weights->top));
-    set_where(mask, &p->weight_step, f32x8_splat(weight_step));
-    set_where(mask, &p->top_endpoint, f32x8_splat(endpoints->top));
-    set_where(mask, &p->base, f32x8_splat(endpoints->base));
-    set_where(mask, &p->digit_step, f32x8_splat(endpoints->digit_step));
-    set_where(mask, &p->group_step, f32x8_splat(endpoints->group_step));
-    set_ints_where(mask, &p->p_bits, i32x8_splat(mode->p_bits));
+    f32x8_set_where(mask, &p->top_weight, f32x8_splat(weights->top));
+    f32x8_set_where(mask, &p->weight_step, f32x8_splat(weight_step));
+    f32x8_set_where(mask, &p->top_endpoint, f32x8_splat(endpoints->top));
+    f32x8_set_where(mask, &p->base, f32x8_splat(endpoints->base));
+    f32x8_set_where(mask, &p->digit_step, f32x8_splat(endpoints->digit_step));
+    f32x8_set_where(mask, &p->group_step, f32x8_splat(endpoints->group_step));
+    i32x8_set_where(mask, &p->p_bits, i32x8_splat(mode->p_bits));
 }
 
 /* Copies the fitted lines to the layout's encoding. */
 static void collect_lines(const search *s, layout *in)
 {
-    encoding *e = &in->encoding;
+    fit_encoding *e = &in->encoding;
     int channels = s->blocks.channels;
     e->error = (f32x8){0};
     for (int i = 0; i < in->line_count; i++) {
-        const line *l = in->lines[i];
+        const fit_line *l = in->lines[i];
         int plane = in->shape->planes == 2 ? i : 0;
         e->error += l->error;
         for (int end = 0; end < 2; end++)
@@ -167,40 +176,41 @@ static void collect_lines(const search *s, layout *in)
             memcpy(e->weights[plane], l->weights, sizeof l->weights);
         else
             EACH_TEXEL (t)
-                set_where(l->members[t], &e->weights[0][t], l->weights[t]);
+                f32x8_set_where(l->members[t], &e->weights[0][t], l->weights[t]);
     }
     for (int end = 0; end < 2 && in->shape->planes == 2; end++)
         swap_with_last(e->second_plane, e->endpoints[0][end], e->endpoints[0][end], channels);
 }
 
-static void keep_where(i32x8 mask, const layout *from, int channels, encoding *best)
+static void keep_where(i32x8 mask, const layout *from, int channels, fit_encoding *best)
 {
-    const encoding *e = &from->encoding;
+    const fit_encoding *e = &from->encoding;
     for (int subset = 0; subset < from->shape->subsets; subset++)
         for (int end = 0; end < 2; end++)
             for (int c = 0; c < channels; c++)
-                set_where(mask, &best->endpoints[subset][end][c], e->endpoints[subset][end][c]);
+                f32x8_set_where(mask, &best->endpoints[subset][end][c],
+                                e->endpoints[subset][end][c]);
     for (int plane = 0; plane < from->shape->planes; plane++) {
-        set_where(mask, &best->top_weights[plane], e->top_weights[plane]);
+        f32x8_set_where(mask, &best->top_weights[plane], e->top_weights[plane]);
         EACH_TEXEL (t)
-            set_where(mask, &best->weights[plane][t], e->weights[plane][t]);
+            f32x8_set_where(mask, &best->weights[plane][t], e->weights[plane][t]);
     }
-    set_ints_where(mask, &best->shape, e->shape);
-    set_ints_where(mask, &best->mode, e->mode);
-    set_ints_where(mask, &best->partition, e->partition);
-    set_ints_where(mask, &best->subsets, e->subsets);
-    set_ints_where(mask, &best->second_plane, e->second_plane);
-    set_where(mask, &best->error, e->error);
+    i32x8_set_where(mask, &best->shape, e->shape);
+    i32x8_set_where(mask, &best->mode, e->mode);
+    i32x8_set_where(mask, &best->partition, e->partition);
+    i32x8_set_where(mask, &best->subsets, e->subsets);
+    i32x8_set_where(mask, &best->second_plane, e->second_plane);
+    f32x8_set_where(mask, &best->error, e->error);
 }
 
 /* Fits the modes in the layout's encoding, and keeps them in the `allowed` lanes if they win. */
 static void try_modes(search *s, layout *in, i32x8 allowed)
 {
-    encoding *e = &in->encoding;
-    precision precisions[2] = {{.p_bits = {0}}};
+    fit_encoding *e = &in->encoding;
+    fit_precision precisions[2] = {{.p_bits = {0}}};
     for (int m = 0; in->shape->modes[m].kinds; m++) {
         i32x8 here = NMTI_EQUAL(e->mode, m);
-        for (int plane = 0; plane < in->shape->planes && any(here); plane++)
+        for (int plane = 0; plane < in->shape->planes && i32x8_any(here); plane++)
             set_precision(here, &in->shape->modes[m], plane, s->lines.bc7, &precisions[plane]);
     }
     for (int i = 0; i < in->line_count; i++)
@@ -210,8 +220,10 @@ static void try_modes(search *s, layout *in, i32x8 allowed)
     if (s->blocks.metric != NMTI_SQUARED_ERROR)
         WITH_CONSTANT_CHANNELS(s->blocks.channels, sum_angles, &s->blocks, e, in->shape->subsets,
                                s->lines.rounding, &e->error);
+    if (s->codec->storage == NMTI_UASTC)
+        nmti_add_transcoding_loss(e, in->shape, s->blocks.channels, &s->facing);
     i32x8 better = allowed & NMTI_LESS(e->error, s->best.error);
-    if (any(better))
+    if (i32x8_any(better))
         keep_where(better, in, s->blocks.channels, &s->best);
 }
 
@@ -223,41 +235,44 @@ static void try_shape(search *s, layout *in)
     for (const nmti_fit_mode *mode = in->shape->modes; mode->kinds; mode++, count++) {
         i32x8 suits = NMTI_GREATER(s->blocks.kinds & mode->kinds, 0);
         estimates[count] = f32x8_splat(INFINITY);
-        if (any(suits))
-            set_where(suits, &estimates[count], estimate_error(s, in, mode));
+        if (i32x8_any(suits))
+            f32x8_set_where(suits, &estimates[count], estimate_error(s, in, mode));
     }
     for (int round = 0; round < effort->modes; round++) {
         f32x8 least = f32x8_splat(INFINITY);
         i32x8 *mode = &in->encoding.mode;
         *mode = (i32x8){0};
         for (int m = 0; m < count; m++)
-            set_ints_where(improves(&least, estimates[m]), mode, i32x8_splat(m));
-        if (!any(NMTI_LESS(least * effort->optimism, s->best.error) &
-                 NMTI_GREATER(s->best.error, effort->good_enough)))
+            i32x8_set_where(f32x8_improves(&least, estimates[m]), mode, i32x8_splat(m));
+        if (!i32x8_any(NMTI_LESS(least * effort->optimism, s->best.error) &
+                       NMTI_GREATER(s->best.error, effort->good_enough)))
             return;
         try_modes(s, in, NMTI_LESS(least, INFINITY));
         for (int m = 0; m < count; m++)
-            set_where(NMTI_EQUAL(*mode, m), &estimates[m], f32x8_splat(INFINITY));
+            f32x8_set_where(NMTI_EQUAL(*mode, m), &estimates[m], f32x8_splat(INFINITY));
     }
 }
 
 static void try_shapes(search *s)
 {
-    blocks *b = &s->blocks;
+    fit_blocks *b = &s->blocks;
     if (b->metric != NMTI_SQUARED_ERROR)
         find_bends(b);
     if (b->metric == NMTI_ANGLE_RGB) {
         f32x8 mean[3] = {{0}};
         EACH_TEXEL (t)
             EACH_CHANNEL (c, 3)
-                mean[c] += b->texels[t][c] * (1.0f / TEXELS);
+                mean[c] += b->texels[t][c] * (1.0f / FIT_TEXELS);
         flatten_normals(b, mean, i32x8_splat(-1), s->flat);
     }
     measure_all(&s->whole, b->metric == NMTI_ANGLE_RGB ? s->flat[0] : b->texels[0], b->channels);
+    s->facing = b->metric == NMTI_ANGLE_RGB ? facing_channel(&s->whole) : i32x8_splat(-1);
     layout current;
     memset(current.encoding.weights[1], 0, sizeof current.encoding.weights[1]);
     for (int number = 0; number < s->lines.effort->shapes; number++) {
-        if (!any(NMTI_GREATER(s->best.error, s->lines.effort->good_enough)))
+        float good_enough =
+            s->lines.effort->good_enough * (s->codec->shapes[number].subsets > 1 ? SUBSET_COST : 1);
+        if (!i32x8_any(NMTI_GREATER(s->best.error, good_enough)))
             return;
         lay_out(s, number, &current);
         try_shape(s, &current);
@@ -265,28 +280,28 @@ static void try_shapes(search *s)
 }
 
 /* Solid blocks are finished from the start: nothing has less error than none. */
-static void begin_solid(const blocks *b, encoding *e)
+static void begin_solid(const fit_blocks *b, fit_encoding *e)
 {
     memset(e, 0, sizeof *e);
     for (int c = 0; c < b->channels; c++)
         e->endpoints[0][0][c] = e->endpoints[0][1][c] = nearest_byte(b->texels[0][c]);
     e->shape = i32x8_splat(NMTI_SOLID), e->second_plane = i32x8_splat(-1);
-    e->error = masked(~b->solid, f32x8_splat(INFINITY));
+    e->error = f32x8_masked(~b->solid, f32x8_splat(INFINITY));
 }
 
-static void widen_to_rgba(encoding *e, int channels)
+static void widen_to_rgba(fit_encoding *e, int channels)
 {
     for (int subset = 0; subset < NMTI_MAX_SUBSETS; subset++) {
         for (int end = 0; end < 2; end++) {
             f32x8 *v = e->endpoints[subset][end];
             if (channels == 2)
-                v[ALPHA] = v[1], v[1] = v[2] = v[0];
+                v[FIT_ALPHA] = v[1], v[1] = v[2] = v[0];
             else if (channels == 3)
-                v[ALPHA] = f32x8_splat(TOP);
+                v[FIT_ALPHA] = f32x8_splat(FIT_TOP);
         }
     }
     if (channels == 2)
-        set_ints_where(NMTI_EQUAL(e->second_plane, 1), &e->second_plane, i32x8_splat(ALPHA));
+        i32x8_set_where(NMTI_EQUAL(e->second_plane, 1), &e->second_plane, i32x8_splat(FIT_ALPHA));
 }
 
 NMTI_INLINE void store_bytes(uint32_t to[NMTI_LANES], const f32x8 bytes[4])
@@ -297,7 +312,7 @@ NMTI_INLINE void store_bytes(uint32_t to[NMTI_LANES], const f32x8 bytes[4])
     i32x8_store(to, (i32x8)word);
 }
 
-static void store_encoding(const encoding *e, nmti_fitted_blocks *out)
+static void store_encoding(const fit_encoding *e, nmti_fitted_blocks *out)
 {
     i32x8_store(out->shape, e->shape);
     i32x8_store(out->mode, e->mode);
@@ -329,10 +344,10 @@ void NMTI_KERNEL(nmti_fit_blocks)(const nmti_fit_codec *codec, const nmti_block_
     s.lines = (line_search){.effort = &codec->efforts[angles][row->best],
                             .rounding = bc7 || row->srgb ? TO_NEAREST : AS_LINEAR_ASTC,
                             .bc7 = bc7,
-                            .mean_distance = angles,
+
                             .opaque = NMTI_GREATER(s.blocks.kinds & NMTI_FOR_OPAQUE, 0)};
     begin_solid(&s.blocks, &s.best);
-    if (any(~s.blocks.solid))
+    if (i32x8_any(~s.blocks.solid))
         try_shapes(&s);
     widen_to_rgba(&s.best, s.blocks.channels);
     store_encoding(&s.best, fitted);

@@ -4,23 +4,20 @@
 
 #define VALUE(l, t, c) ((l)->values[4 * (t) + (c)])
 
-/* In the mean distance, this stands for the error that other lines add to each texel. */
-#define OTHER_SQUARED_ERROR 0.25f
-
-NMTI_INLINE void measure(line *restrict l, int channels)
+NMTI_INLINE void measure(fit_line *restrict l, int channels)
 {
-    f32x8 count = {0}, mean[4] = {{0}}, sums[4][4] = {{{0}}}, centred[TEXELS][4];
+    f32x8 count = {0}, mean[4] = {{0}}, sums[4][4] = {{{0}}}, centred[FIT_TEXELS][4];
     EACH_TEXEL (t) {
-        count += masked(l->members[t], f32x8_splat(1));
+        count += f32x8_masked(l->members[t], f32x8_splat(1));
         EACH_CHANNEL (c, channels)
-            mean[c] += masked(l->members[t], VALUE(l, t, c));
+            mean[c] += f32x8_masked(l->members[t], VALUE(l, t, c));
     }
     l->count = count;
     EACH_CHANNEL (c, channels)
         l->mean[c] = mean[c] /= count;
     EACH_TEXEL (t) {
         EACH_CHANNEL (c, channels) {
-            centred[t][c] = masked(l->members[t], VALUE(l, t, c) - mean[c]);
+            centred[t][c] = f32x8_masked(l->members[t], VALUE(l, t, c) - mean[c]);
             EACH_CHANNEL (other, c + 1)
                 sums[c][other] += centred[t][c] * centred[t][other];
         }
@@ -36,7 +33,7 @@ NMTI_INLINE void measure(line *restrict l, int channels)
     EACH_CHANNEL (c, channels)
         l->axis[c] = axis[c];
     EACH_TEXEL (t) {
-        f32x8 along = l->along[t] = dot(centred[t], axis, channels);
+        f32x8 along = l->along[t] = f32x8_dot(centred[t], axis, channels);
         min = f32x8_min(min, along), max = f32x8_max(max, along);
     }
     l->min = min, l->max = max;
@@ -44,8 +41,8 @@ NMTI_INLINE void measure(line *restrict l, int channels)
 
 /* What follows from a precision, and is needed for every candidate. */
 typedef struct fitter {
-    line *line;
-    const precision *p;
+    fit_line *line;
+    const fit_precision *p;
     const line_search *search;
     f32x8 levels_per_weight, first_level, last_lower_level;
     f32x8 levels_per_value, per_base;
@@ -54,44 +51,44 @@ typedef struct fitter {
 
 NMTI_INLINE f32x8 nearest_astc_endpoint(const fitter *f, f32x8 value)
 {
-    const precision *p = f->p;
-    f32x8 side = value - MIDDLE;
+    const fit_precision *p = f->p;
+    f32x8 side = value - FIT_MIDDLE;
     /* Levels with digits lie a little below even spacing. */
-    f32x8 lower =
-        MIDDLE - f32x8_abs(side) + masked(NMTI_GREATER(p->base, 1.0f), f32x8_splat(0.35f));
-    f32x8 level = rounded(f32x8_max(lower, (f32x8){0}) * f->levels_per_value);
+    f32x8 lower = FIT_MIDDLE - f32x8_abs(side) +
+                  f32x8_masked(NMTI_GREATER(p->base, 1.0f), f32x8_splat(0.35f));
+    f32x8 level = f32x8_round(f32x8_max(lower, (f32x8){0}) * f->levels_per_value);
     level = f32x8_min(level, p->top_endpoint * 0.5f - 0.5f);
     f32x8 group = f32x8_floor((level + 0.5f) * f->per_base);
     lower = f32x8_floor((level - group * p->base) * p->digit_step + group * p->group_step);
-    return MIDDLE + times_sign_of(MIDDLE - lower, side);
+    return FIT_MIDDLE + f32x8_times_sign(FIT_MIDDLE - lower, side);
 }
 
 /* With P-bits, `stride` is 2, and only the levels whose lowest bit is `p_bit` can be had. */
 NMTI_INLINE f32x8 nearest_bc7_endpoint(const fitter *f, f32x8 value, f32x8 stride, f32x8 p_bit)
 {
-    f32x8 level = clamped(value, 0.01f, TOP - 0.01f) * f->levels_per_value;
-    level = rounded((level - p_bit) * (1.5f - 0.5f * stride)) * stride + p_bit;
-    return f32x8_min(f32x8_floor(level * f->p->group_step), f32x8_splat(TOP));
+    f32x8 level = f32x8_limit(value, 0.01f, FIT_TOP - 0.01f) * f->levels_per_value;
+    level = f32x8_round((level - p_bit) * (1.5f - 0.5f * stride)) * stride + p_bit;
+    return f32x8_min(f32x8_floor(level * f->p->group_step), f32x8_splat(FIT_TOP));
 }
 
 /* Each endpoint takes the P-bit that moves it least. */
 NMTI_INLINE void quantise_with_p_bits(const fitter *f, int channels, f32x8 ends[2][4])
 {
     i32x8 kind = f->p->p_bits, none = NMTI_EQUAL(kind, NMTI_NO_P_BITS);
-    f32x8 one = masked(~none, f32x8_splat(1)), stride = one + 1;
+    f32x8 one = f32x8_masked(~none, f32x8_splat(1)), stride = one + 1;
     f32x8 even[2][4], odd[2][4], odd_gain[2] = {{0}, {0}};
     for (int e = 0; e < 2; e++) {
         EACH_CHANNEL (c, channels) {
             even[e][c] = nearest_bc7_endpoint(f, ends[e][c], stride, (f32x8){0});
             odd[e][c] = nearest_bc7_endpoint(f, ends[e][c], stride, one);
-            if (c == ALPHA)
-                set_where(f->search->opaque, &even[e][c], odd[e][c]);
+            if (c == FIT_ALPHA)
+                f32x8_set_where(f->search->opaque, &even[e][c], odd[e][c]);
             odd_gain[e] += (even[e][c] - odd[e][c]) * (even[e][c] + odd[e][c] - 2 * ends[e][c]);
         }
     }
     i32x8 shared = NMTI_EQUAL(kind, NMTI_P_BIT_PER_SUBSET);
     for (int e = 0; e < 2; e++) {
-        i32x8 set = NMTI_GREATER(odd_gain[e] + masked(shared, odd_gain[!e]), 0.0f) |
+        i32x8 set = NMTI_GREATER(odd_gain[e] + f32x8_masked(shared, odd_gain[!e]), 0.0f) |
                     NMTI_EQUAL(kind, NMTI_P_BITS_SET);
         EACH_CHANNEL (c, channels)
             ends[e][c] = f32x8_select(set, odd[e][c], even[e][c]);
@@ -106,7 +103,7 @@ NMTI_INLINE f32x8 nearest_endpoint(const fitter *f, f32x8 value)
 
 NMTI_INLINE void quantise(const fitter *f, int channels, f32x8 ends[2][4])
 {
-    if (any(~NMTI_EQUAL(f->p->p_bits, NMTI_NO_P_BITS))) {
+    if (i32x8_any(~NMTI_EQUAL(f->p->p_bits, NMTI_NO_P_BITS))) {
         quantise_with_p_bits(f, channels, ends);
         return;
     }
@@ -121,37 +118,35 @@ NMTI_INLINE f32x8 nearest_weight(const fitter *f, f32x8 ideal, float rounding_bi
 {
     f32x8 level = f->first_level - f32x8_abs(ideal) * f->levels_per_weight;
     level = f32x8_floor(f32x8_min(f32x8_max(level, (f32x8){0}), f->last_lower_level));
-    return times_sign_of(f32x8_floor(rounding_bias - level * f->p->weight_step), ideal);
+    return f32x8_times_sign(f32x8_floor(rounding_bias - level * f->p->weight_step), ideal);
 }
 
 /* Quantises the endpoints, gives each texel its weight, and keeps them wherever they are best. */
 NMTI_INLINE void try_endpoints(const fitter *f, int channels, f32x8 ends[2][4], bool first)
 {
-    line *restrict l = f->line;
+    fit_line *restrict l = f->line;
     quantise(f, channels, ends);
-    ramp ramps[4];
-    f32x8 direction[4], centre[4], weights[TEXELS], error = {0};
+    fit_ramp ramps[4];
+    f32x8 direction[4], centre[4], weights[FIT_TEXELS], error = {0};
     EACH_CHANNEL (c, channels) {
         ramps[c] = ramp_between(ends[0][c], ends[1][c], f->search->rounding);
         direction[c] = ramps[c].slope, centre[c] = ramps[c].middle - 0.5f;
     }
-    f32x8 scale = 1 / (dot(direction, direction, channels) + TINY);
+    f32x8 scale = 1 / (f32x8_dot(direction, direction, channels) + FIT_TINY);
     EACH_CHANNEL (c, channels)
         direction[c] *= scale;
-    f32x8 offset = dot(centre, direction, channels);
+    f32x8 offset = f32x8_dot(centre, direction, channels);
     /* BC7 rounds its weights to nearest, and ASTC towards the ends. */
     float bias = HALF_WEIGHT + (f->search->bc7 ? 0.49f : 0.99f);
     f32x8 *to = first ? l->weights : weights;
     EACH_TEXEL (t)
-        to[t] = nearest_weight(f, dot(&VALUE(l, t, 0), direction, channels) - offset, bias);
-    bool mean_distance = f->search->mean_distance;
+        to[t] = nearest_weight(f, f32x8_dot(&VALUE(l, t, 0), direction, channels) - offset, bias);
+
     EACH_TEXEL (t) {
         f32x8 misses[4];
         EACH_CHANNEL (c, channels)
             misses[c] = VALUE(l, t, c) - ramp_at(ramps[c], to[t]);
-        f32x8 miss = dot(misses, misses, channels);
-        error +=
-            masked(l->members[t], mean_distance ? f32x8_sqrt(miss + OTHER_SQUARED_ERROR) : miss);
+        error += f32x8_masked(l->members[t], f32x8_dot(misses, misses, channels));
     }
     if (first) {
         l->error = error;
@@ -159,13 +154,13 @@ NMTI_INLINE void try_endpoints(const fitter *f, int channels, f32x8 ends[2][4], 
             l->endpoints[0][c] = ends[0][c], l->endpoints[1][c] = ends[1][c];
         return;
     }
-    i32x8 better = improves(&l->error, error);
+    i32x8 better = f32x8_improves(&l->error, error);
     EACH_CHANNEL (c, channels) {
-        set_where(better, &l->endpoints[0][c], ends[0][c]);
-        set_where(better, &l->endpoints[1][c], ends[1][c]);
+        f32x8_set_where(better, &l->endpoints[0][c], ends[0][c]);
+        f32x8_set_where(better, &l->endpoints[1][c], ends[1][c]);
     }
     EACH_TEXEL (t)
-        set_where(better, &l->weights[t], weights[t]);
+        f32x8_set_where(better, &l->weights[t], weights[t]);
 }
 
 /* Evenly spaced levels along the axis: level = floor(along * scale + offset). */
@@ -176,7 +171,7 @@ typedef struct spacing {
 NMTI_INLINE f32x8 level_in(spacing s, const fitter *f, int t)
 {
     f32x8 level = f32x8_max(f->line->along[t] * s.scale + s.offset, (f32x8){0});
-    return masked(f->line->members[t], f32x8_floor(f32x8_min(level, f->p->top_weight)));
+    return f32x8_masked(f->line->members[t], f32x8_floor(f32x8_min(level, f->p->top_weight)));
 }
 
 /* Tries the line's range, narrowed at each end by fractions of a step. */
@@ -185,7 +180,7 @@ static spacing choose_spacing(const fitter *f)
     static const float insets[][2] = {{0.15f, 0.15f}, {0.45f, -0.1f},   {-0.1f, 0.45f},
                                       {0.5f, 0.5f},   {-0.25f, -0.25f}, {0.15f, -0.6f},
                                       {-0.6f, 0.15f}, {0.8f, 0.15f},    {0.15f, 0.8f}};
-    const line *l = f->line;
+    const fit_line *l = f->line;
     f32x8 per_range = 1 / (l->max - l->min + 1e-3f), least = f32x8_splat(INFINITY);
     spacing best = {{0}, {0}};
     for (size_t i = 0; i < f->search->effort->starts && i < NMTI_COUNT(insets); i++) {
@@ -198,15 +193,16 @@ static spacing choose_spacing(const fitter *f)
             f32x8 level = level_in(s, f, t);
             sum += level, squares += level * level, products += level * l->along[t];
         }
-        f32x8 explained = products * products * l->count / (squares * l->count - sum * sum + TINY);
-        i32x8 better = improves(&least, -explained);
-        set_where(better, &best.scale, s.scale);
-        set_where(better, &best.offset, s.offset);
+        f32x8 explained =
+            products * products * l->count / (squares * l->count - sum * sum + FIT_TINY);
+        i32x8 better = f32x8_improves(&least, -explained);
+        f32x8_set_where(better, &best.scale, s.scale);
+        f32x8_set_where(better, &best.offset, s.offset);
     }
     return best;
 }
 
-/* Weighted sums for the regression of some values on positions from 0 to 1. */
+/* Sums for the regression of some values on positions from 0 to 1. */
 typedef struct regression {
     f32x8 count, sum, squares, values[4], products[4];
 } regression;
@@ -226,7 +222,7 @@ NMTI_INLINE void add_solution(fitter *f, const regression *r, int channels, f32x
 
 NMTI_INLINE void propose_start(fitter *f, int channels, f32x8 ends[2][4])
 {
-    const line *l = f->line;
+    const fit_line *l = f->line;
     spacing s = choose_spacing(f);
     regression r = {.count = l->count};
     EACH_TEXEL (t) {
@@ -237,7 +233,7 @@ NMTI_INLINE void propose_start(fitter *f, int channels, f32x8 ends[2][4])
     }
     f32x8 per_level = 1 / f->p->top_weight;
     r.sum *= per_level, r.squares *= per_level * per_level;
-    rounding how = f->search->rounding;
+    fit_rounding how = f->search->rounding;
     EACH_CHANNEL (c, channels) {
         r.products[c] *= per_level;
         /* ASTC's decoder darkens dark values and brightens bright ones, except at the ends. */
@@ -247,27 +243,25 @@ NMTI_INLINE void propose_start(fitter *f, int channels, f32x8 ends[2][4])
     add_solution(f, &r, channels, ends);
 }
 
-/* Fits what the best endpoints still miss. Dividing by the distance minimises its mean. */
+/* Fits what the best endpoints still miss. */
 NMTI_INLINE void propose_refinement(fitter *f, int channels, f32x8 ends[2][4])
 {
-    const line *l = f->line;
-    ramp ramps[4];
+    const fit_line *l = f->line;
+    fit_ramp ramps[4];
     EACH_CHANNEL (c, channels) {
         ends[0][c] = l->endpoints[0][c], ends[1][c] = l->endpoints[1][c];
         ramps[c] = ramp_between(ends[0][c], ends[1][c], f->search->rounding);
     }
-    regression r = {.count = {0}};
+    regression r = {.count = l->count};
     EACH_TEXEL (t) {
-        f32x8 misses[4], share = f32x8_splat(1);
-        EACH_CHANNEL (c, channels)
-            misses[c] = VALUE(l, t, c) - ramp_at(ramps[c], l->weights[t]);
-        if (f->search->mean_distance)
-            share /= f32x8_sqrt(dot(misses, misses, channels) + OTHER_SQUARED_ERROR);
-        share = masked(l->members[t], share);
-        f32x8 position = l->weights[t] * (1.0f / NMTI_FULL_WEIGHT) + 0.5f, part = share * position;
-        r.count += share, r.sum += part, r.squares += part * position;
-        EACH_CHANNEL (c, channels)
-            r.values[c] += share * misses[c], r.products[c] += part * misses[c];
+        f32x8 position =
+            f32x8_masked(l->members[t], l->weights[t] * (1.0f / NMTI_FULL_WEIGHT) + 0.5f);
+        r.sum += position, r.squares += position * position;
+        EACH_CHANNEL (c, channels) {
+            f32x8 miss =
+                f32x8_masked(l->members[t], VALUE(l, t, c) - ramp_at(ramps[c], l->weights[t]));
+            r.values[c] += miss, r.products[c] += position * miss;
+        }
     }
     add_solution(f, &r, channels, ends);
 }
@@ -277,12 +271,12 @@ NMTI_INLINE void propose_nudge(fitter *f, int channels, uint32_t number, f32x8 e
 {
     static const float moves[][2] = {{-1, 0}, {0, 1},   {1, 0},  {0, -1},
                                      {1, 1},  {-1, -1}, {-1, 1}, {1, -1}};
-    const line *l = f->line;
+    const fit_line *l = f->line;
     f32x8 largest = {0};
     EACH_CHANNEL (c, channels)
         largest = f32x8_max(largest, f32x8_abs(l->axis[c]));
     f32x8 step = 1 / (largest * f->levels_per_value);
-    step += masked(NMTI_GREATER(f->p->p_bits, NMTI_P_BIT_PER_ENDPOINT), step);
+    step += f32x8_masked(NMTI_GREATER(f->p->p_bits, NMTI_P_BIT_PER_ENDPOINT), step);
     for (int e = 0; e < 2; e++)
         EACH_CHANNEL (c, channels)
             ends[e][c] =
@@ -290,18 +284,18 @@ NMTI_INLINE void propose_nudge(fitter *f, int channels, uint32_t number, f32x8 e
     f->coupling = (f32x8){0};
 }
 
-NMTI_INLINE void fit(line *l, const precision *p, const line_search *search, int channels)
+NMTI_INLINE void fit(fit_line *l, const fit_precision *p, const line_search *search, int channels)
 {
     fitter f = {.line = l,
                 .p = p,
                 .search = search,
                 .levels_per_weight = 1 / p->weight_step,
                 .last_lower_level = p->top_weight * 0.5f,
-                .levels_per_value = p->top_endpoint * (1 / TOP),
+                .levels_per_value = p->top_endpoint * (1 / FIT_TOP),
                 .per_base = 1 / p->base};
     /* Where ASTC's steps have fractions, its weights lie a little nearer the ends. */
     i32x8 rounds_down = NMTI_LESS(f32x8_floor(p->weight_step), p->weight_step);
-    f32x8 lag = masked(rounds_down, f32x8_splat(search->bc7 ? 0 : 0.35f));
+    f32x8 lag = f32x8_masked(rounds_down, f32x8_splat(search->bc7 ? 0 : 0.35f));
     f.first_level = (HALF_WEIGHT + lag) * f.levels_per_weight + 0.5f;
 
     f32x8 ends[2][4];
@@ -319,12 +313,12 @@ NMTI_INLINE void fit(line *l, const precision *p, const line_search *search, int
     }
 }
 
-void nmti_measure_line(line *measured)
+void nmti_measure_line(fit_line *measured)
 {
     WITH_CONSTANT_CHANNELS(measured->channels, measure, measured);
 }
 
-void nmti_fit_line(line *fitted, const precision *p, const line_search *search)
+void nmti_fit_line(fit_line *fitted, const fit_precision *p, const line_search *search)
 {
     WITH_CONSTANT_CHANNELS(fitted->channels, fit, fitted, p, search);
 }

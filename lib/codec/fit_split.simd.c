@@ -2,10 +2,10 @@
 #include "codec/fit_lanes.h"
 
 /* The share of the variance along a line that its weights leave as error. */
-#define WEIGHT_LOSS 0.03f
+#define WEIGHT_LOSS 0.008f
 
 /* The covariance of what the block's own line misses. */
-NMTI_INLINE void find_residual(const line *whole, f32x8 residual[4][4], int channels)
+NMTI_INLINE void find_residual(const fit_line *whole, f32x8 residual[4][4], int channels)
 {
     EACH_CHANNEL (a, channels)
         EACH_CHANNEL (b, channels)
@@ -13,7 +13,7 @@ NMTI_INLINE void find_residual(const line *whole, f32x8 residual[4][4], int chan
                 whole->covariance[a][b] - whole->variance * (whole->axis[a] * whole->axis[b]);
 }
 
-void nmti_choose_second_plane(const line *whole, const i32x8 *barred, i32x8 *channel)
+void nmti_choose_second_plane(const fit_line *whole, const i32x8 *barred, i32x8 *channel)
 {
     f32x8 least = f32x8_splat(INFINITY);
     *channel = (i32x8){0};
@@ -21,8 +21,8 @@ void nmti_choose_second_plane(const line *whole, const i32x8 *barred, i32x8 *cha
         /* Freeing a channel removes the residual in the direction of its part off the axis. */
         f32x8 share = whole->axis[c] * whole->axis[c];
         f32x8 gain = (whole->covariance[c][c] - whole->variance * share) / (1.001f - share);
-        set_where(NMTI_EQUAL(*barred, c), &gain, f32x8_splat(-INFINITY));
-        set_ints_where(improves(&least, -gain), channel, i32x8_splat(c));
+        f32x8_set_where(NMTI_EQUAL(*barred, c), &gain, f32x8_splat(-INFINITY));
+        i32x8_set_where(f32x8_improves(&least, -gain), channel, i32x8_splat(c));
     }
 }
 
@@ -45,19 +45,20 @@ NMTI_INLINE moments subtracted(moments a, moments b)
 /* The moments of every choice of texels from each row. */
 typedef moments row_moments[NMTI_BLOCK_SIDE][1 << NMTI_BLOCK_SIDE];
 
-NMTI_INLINE void sum_rows(const line *whole, row_moments rows, int channels)
+NMTI_INLINE void sum_rows(const fit_line *whole, row_moments rows, int channels)
 {
     f32x8 residual[4][4], axis[4];
     find_residual(whole, residual, channels);
     i32x8 straight = NMTI_LESS(principal_axis(residual, channels, axis), 1e-2f);
-    f32x8 offset = dot(whole->mean, axis, channels);
+    f32x8 offset = f32x8_dot(whole->mean, axis, channels);
     for (int y = 0; y < NMTI_BLOCK_SIDE; y++) {
         rows[y][0] = (moments){.u = {0}};
 #pragma GCC unroll 4
         for (int x = 0; x < NMTI_BLOCK_SIDE; x++) {
             int t = y * NMTI_BLOCK_SIDE + x;
             f32x8 u = whole->along[t];
-            f32x8 v = masked(~straight, dot(whole->values + 4 * t, axis, channels) - offset);
+            f32x8 v =
+                f32x8_masked(~straight, f32x8_dot(whole->values + 4 * t, axis, channels) - offset);
             moments own = {u, v, u * u - v * v, 2 * u * v};
 #pragma GCC unroll 8
             for (int others = 0; others < 1 << x; others++)
@@ -80,7 +81,7 @@ NMTI_INLINE moments sum_of(row_moments rows, uint32_t members)
  */
 NMTI_INLINE f32x8 gain_of(moments m, int count)
 {
-    static const float per_count[TEXELS] = {
+    static const float per_count[FIT_TEXELS] = {
         0,        1,        1 / 2.0f,  1 / 3.0f,  1 / 4.0f,  1 / 5.0f,  1 / 6.0f,  1 / 7.0f,
         1 / 8.0f, 1 / 9.0f, 1 / 10.0f, 1 / 11.0f, 1 / 12.0f, 1 / 13.0f, 1 / 14.0f, 1 / 15.0f};
     f32x8 mean_u = m.u * per_count[count], uu = mean_u * m.u, vv = m.v * per_count[count] * m.v;
@@ -89,14 +90,14 @@ NMTI_INLINE f32x8 gain_of(moments m, int count)
     return uu + vv + gap * ((1 - WEIGHT_LOSS) / (1 + WEIGHT_LOSS));
 }
 
-NMTI_INLINE i32x8 best_partition(row_moments rows, const nmti_fit_shape *shape,
-                                 const uint32_t *partitions, uint32_t subsets)
+NMTI_INLINE i32x8 best_partition(row_moments rows, const uint32_t *partitions, int count,
+                                 uint32_t subsets)
 {
     moments all = sum_of(rows, nmti_subset_members(0, 0));
     i32x8 best = {0};
-    for (int index = shape->first_partition; index < shape->end_partition; index++) {
+    for (int index = 0; index < count; index++) {
         moments rest = all;
-        int left = TEXELS;
+        int left = FIT_TEXELS;
         f32x8 gain = {0};
         for (uint32_t subset = 1; subset < subsets; subset++) {
             uint32_t members = nmti_subset_members(partitions[index], subset);
@@ -111,11 +112,11 @@ NMTI_INLINE i32x8 best_partition(row_moments rows, const nmti_fit_shape *shape,
     return best & UINT8_MAX;
 }
 
-void nmti_choose_partition(const line *whole, const nmti_fit_shape *shape,
-                           const uint32_t *partitions, i32x8 *index)
+void nmti_choose_partition(const fit_line *whole, int subsets, const uint32_t *partitions,
+                           int count, i32x8 *index)
 {
     row_moments rows;
     WITH_CONSTANT_CHANNELS(whole->channels, sum_rows, whole, rows);
-    *index = shape->subsets == 2 ? best_partition(rows, shape, partitions, 2)
-                                 : best_partition(rows, shape, partitions, 3);
+    *index = subsets == 2 ? best_partition(rows, partitions, count, 2)
+                          : best_partition(rows, partitions, count, 3);
 }

@@ -6,24 +6,24 @@
 
 /* A shader normalises, so a wrong length matters little: this much, beside a wrong direction. It
  * still counts, for filtering and for shaders that rebuild Z. */
-#define LENGTH_COST 0.03f
+#define LENGTH_COST 0.1f
 
 /* A rebuilt Z is very sensitive near the horizon. Nearer than this, it is taken to be no worse. */
 #define LEAST_Z 0.15f
 
 #define RUN_TEXELS (NMTI_LANES * NMTI_BLOCK_SIDE)
 
-typedef struct blocks {
-    texel_lanes texels[TEXELS];
+typedef struct fit_blocks {
+    texel_lanes texels[FIT_TEXELS];
     nmti_metric metric;
     int channels; /* 3 or 4; or, for NMTI_ANGLE_RA, X and Y */
     i32x8 kinds;  /* NMTI_FOR_... */
     i32x8 solid;
 
     /* For angles, a miss m costs m.m + sign * (m.bend)^2. */
-    texel_lanes bends[TEXELS];
+    texel_lanes bends[FIT_TEXELS];
     float bend_sign;
-} blocks;
+} fit_blocks;
 
 /* Four columns of eight blocks, from a row of four-byte items. */
 NMTI_INLINE void load_columns(const void *row, uint32_t x, uint32_t width, u32x8 columns[4])
@@ -52,11 +52,11 @@ NMTI_INLINE void load_texels(const nmti_block_row *row, uint32_t x, texel_lanes 
             continue;
         }
         for (int i = 0; i < NMTI_BLOCK_SIDE; i++)
-            texels[i][ALPHA] = f32x8_splat(TOP);
+            texels[i][FIT_ALPHA] = f32x8_splat(FIT_TOP);
         for (uint32_t c = 0; c < row->planes; c++) {
             load_columns((const float *)row->rows[y] + c * row->pitch, x, row->width, columns);
             for (int i = 0; i < NMTI_BLOCK_SIDE; i++)
-                texels[i][c] = clamped((f32x8)columns[i] * MIDDLE + MIDDLE, 0, TOP);
+                texels[i][c] = f32x8_limit((f32x8)columns[i] * FIT_MIDDLE + FIT_MIDDLE, 0, FIT_TOP);
         }
     }
 }
@@ -67,7 +67,7 @@ NMTI_INLINE f32x8 nearest_byte(f32x8 value)
     return f32x8_floor(value + 0.502f);
 }
 
-NMTI_INLINE void classify(blocks *b)
+NMTI_INLINE void classify(fit_blocks *b)
 {
     f32x8 min[4], max[4];
     i32x8 grey = i32x8_splat(-1);
@@ -79,14 +79,14 @@ NMTI_INLINE void classify(blocks *b)
         EACH_CHANNEL (c, 4)
             min[c] = f32x8_min(min[c], v[c]), max[c] = f32x8_max(max[c], v[c]);
     }
-    i32x8 opaque = NMTI_EQUAL(nearest_byte(min[ALPHA]), TOP);
+    i32x8 opaque = NMTI_EQUAL(nearest_byte(min[FIT_ALPHA]), FIT_TOP);
     b->kinds = i32x8_select(grey, i32x8_splat(NMTI_FOR_GREY | NMTI_FOR_GREY_ALPHA),
                             i32x8_splat(NMTI_FOR_RGB | NMTI_FOR_RGBA)) &
                i32x8_select(opaque, i32x8_splat(NMTI_FOR_OPAQUE), i32x8_splat(NMTI_FOR_ALPHA));
-    b->channels = any(~opaque) ? 4 : 3;
+    b->channels = i32x8_any(~opaque) ? 4 : 3;
     if (b->channels == 4)
         EACH_TEXEL (t)
-            set_where(opaque, &b->texels[t][ALPHA], f32x8_splat(TOP));
+            f32x8_set_where(opaque, &b->texels[t][FIT_ALPHA], f32x8_splat(FIT_TOP));
     if (b->metric == NMTI_ANGLE_RA)
         b->channels = 2, b->kinds = i32x8_splat(NMTI_FOR_GREY_ALPHA);
     b->solid = i32x8_splat(-1);
@@ -96,14 +96,15 @@ NMTI_INLINE void classify(blocks *b)
 
 /* In RGB, the part of a miss along the normal is nearly free. Where Z is rebuilt, a miss in X and Y
  * also moves Z, by the slope of the sphere. */
-NMTI_INLINE void find_bends(blocks *b)
+NMTI_INLINE void find_bends(fit_blocks *b)
 {
     bool rebuilt = b->metric == NMTI_ANGLE_RA;
     b->bend_sign = rebuilt ? 1 : LENGTH_COST - 1;
     EACH_TEXEL (t) {
-        f32x8 v[3] = {b->texels[t][0] - MIDDLE, b->texels[t][1] - MIDDLE, b->texels[t][2] - MIDDLE};
-        f32x8 length = rebuilt ? f32x8_max(f32x8_abs(v[2]), f32x8_splat(LEAST_Z * MIDDLE))
-                               : f32x8_sqrt(dot(v, v, 3) + 1);
+        f32x8 v[3] = {b->texels[t][0] - FIT_MIDDLE, b->texels[t][1] - FIT_MIDDLE,
+                      b->texels[t][2] - FIT_MIDDLE};
+        f32x8 length = rebuilt ? f32x8_max(f32x8_abs(v[2]), f32x8_splat(LEAST_Z * FIT_MIDDLE))
+                               : f32x8_sqrt(f32x8_dot(v, v, 3) + 1);
         f32x8 scale = 1 / length;
         EACH_CHANNEL (c, 3)
             b->bends[t][c] = v[c] * scale;
@@ -111,10 +112,10 @@ NMTI_INLINE void find_bends(blocks *b)
 }
 
 /* The square of the sum of the angles, scaled so that it compares with a sum of squares. */
-NMTI_INLINE void sum_angles(const blocks *b, const encoding *e, int subsets, rounding r,
+NMTI_INLINE void sum_angles(const fit_blocks *b, const fit_encoding *e, int subsets, fit_rounding r,
                             f32x8 *error, int channels)
 {
-    texel_lanes decoded[TEXELS];
+    texel_lanes decoded[FIT_TEXELS];
     for (int c = 0; c < channels; c++)
         decode_channel(e, subsets, r, c, decoded);
     f32x8 sum = {0};
@@ -122,36 +123,38 @@ NMTI_INLINE void sum_angles(const blocks *b, const encoding *e, int subsets, rou
         f32x8 misses[4];
         EACH_CHANNEL (c, channels)
             misses[c] = decoded[t][c] - b->texels[t][c];
-        f32x8 bend = dot(misses, b->bends[t], NMTI_MIN(channels, 3));
-        sum += f32x8_sqrt(dot(misses, misses, channels) + b->bend_sign * bend * bend);
+        f32x8 bend = f32x8_dot(misses, b->bends[t], NMTI_MIN(channels, 3));
+        sum += f32x8_sqrt(f32x8_dot(misses, misses, channels) + b->bend_sign * bend * bend);
     }
-    *error = sum * sum * (1.0f / TEXELS);
+    *error = sum * sum * (1.0f / FIT_TEXELS);
 }
 
 /* Lines are straight, but normals lie on a sphere. This lengthens or shortens them until they
  * nearly lie in the plane that faces `mean`. The plane runs along the channel `along`, if any. */
-NMTI_INLINE void flatten_normals(const blocks *b, const f32x8 mean[3], i32x8 along,
-                                 texel_lanes flat[TEXELS])
+NMTI_INLINE void flatten_normals(const fit_blocks *b, const f32x8 mean[3], i32x8 along,
+                                 texel_lanes flat[FIT_TEXELS])
 {
-    f32x8 facing[3], heights[TEXELS], distance = {0}, lowest = f32x8_splat(1);
+    f32x8 facing[3], heights[FIT_TEXELS], distance = {0}, lowest = f32x8_splat(1);
     EACH_CHANNEL (c, 3)
-        facing[c] = masked(~NMTI_EQUAL(along, c), mean[c] - MIDDLE);
-    f32x8 scale = 1 / (MIDDLE * f32x8_sqrt(dot(facing, facing, 3) + 1));
+        facing[c] = f32x8_masked(~NMTI_EQUAL(along, c), mean[c] - FIT_MIDDLE);
+    f32x8 scale = 1 / (FIT_MIDDLE * f32x8_sqrt(f32x8_dot(facing, facing, 3) + 1));
     EACH_CHANNEL (c, 3)
         facing[c] *= scale;
-    f32x8 offset = (facing[0] + facing[1] + facing[2]) * MIDDLE;
+    f32x8 offset = (facing[0] + facing[1] + facing[2]) * FIT_MIDDLE;
     EACH_TEXEL (t) {
-        heights[t] = dot(b->texels[t], facing, 3) - offset;
-        distance += heights[t] * (1.0f / TEXELS), lowest = f32x8_min(lowest, heights[t]);
+        heights[t] = f32x8_dot(b->texels[t], facing, 3) - offset;
+        distance += heights[t] * (1.0f / FIT_TEXELS), lowest = f32x8_min(lowest, heights[t]);
     }
     /* Background, or a sharp crease, would be thrown far off. */
     i32x8 near = NMTI_GREATER(lowest, 0.4f);
     EACH_TEXEL (t) {
         f32x8 height = heights[t];
-        f32x8 growth = masked(near, (distance - height) * height / (height * height + LENGTH_COST));
+        f32x8 growth =
+            f32x8_masked(near, (distance - height) * height / (height * height + LENGTH_COST));
         EACH_CHANNEL (c, 3)
-            flat[t][c] = clamped(b->texels[t][c] + (b->texels[t][c] - MIDDLE) * growth, 0, TOP);
-        flat[t][ALPHA] = b->texels[t][ALPHA];
+            flat[t][c] =
+                f32x8_limit(b->texels[t][c] + (b->texels[t][c] - FIT_MIDDLE) * growth, 0, FIT_TOP);
+        flat[t][FIT_ALPHA] = b->texels[t][FIT_ALPHA];
     }
 }
 

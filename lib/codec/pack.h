@@ -44,11 +44,17 @@ NMTI_INLINE uint64_t nmti_pairs_to_bytes(uint64_t pairs)
     return ((pairs | pairs << 6) & NMTI_EACH_BYTE) * UINT8_MAX;
 }
 
+/* Those of the block's shape. A packer that passes constants runs faster. */
+typedef struct nmti_line_count {
+    uint32_t subsets, planes;
+} nmti_line_count;
+
 /* If `wanted`, swaps the ends of one line and mirrors its weights. The texels stay the same. That
  * is as likely as not, so there is no branch. */
-NMTI_INLINE void nmti_reverse_line(nmti_block *block, uint32_t subset, uint32_t plane, bool wanted)
+NMTI_INLINE void nmti_reverse_line(nmti_block *block, nmti_line_count lines, uint32_t subset,
+                                   uint32_t plane, bool wanted)
 {
-    uint32_t second = block->shape->planes == 2 ? 0xffu << 8 * block->second_plane : 0;
+    uint32_t second = lines.planes == 2 ? 0xffu << 8 * block->second_plane : 0;
     nmti_rgba8 *ends = block->endpoints[subset];
     uint32_t change = (ends[0] ^ ends[1]) & (plane ? second : ~second) & -(uint32_t)wanted;
     ends[0] ^= change, ends[1] ^= change;
@@ -57,20 +63,21 @@ NMTI_INLINE void nmti_reverse_line(nmti_block *block, uint32_t subset, uint32_t 
     for (uint32_t half = 0; half < 2; half++) {
         uint64_t *levels = &block->levels[plane][half];
         uint64_t mask =
-            block->partition ? nmti_pairs_to_bytes(members >> 16 * half & UINT16_MAX) : UINT64_MAX;
+            lines.subsets > 1 ? nmti_pairs_to_bytes(members >> 16 * half & UINT16_MAX) : UINT64_MAX;
         *levels ^= (*levels ^ (tops - *levels)) & mask & -(uint64_t)wanted;
     }
 }
 
 /* Clears the high bit of the weight of each anchor, of which each subset has one. */
-NMTI_INLINE void nmti_orient_anchors(nmti_block *block, uint32_t anchors)
+NMTI_INLINE void nmti_orient_anchors(nmti_block *block, nmti_line_count lines, uint32_t anchors)
 {
-    for (uint32_t plane = 0; plane < block->shape->planes; plane++) {
+    for (uint32_t plane = 0; plane < lines.planes; plane++) {
         uint32_t top = nmti_astc_ranges[block->mode->planes[plane].weights].top;
-        for (uint32_t left = anchors; left; left &= left - 1) {
+        for (uint32_t i = 0, left = anchors; i < lines.subsets; i++, left &= left - 1) {
             uint32_t texel = (uint32_t)__builtin_ctz(left);
-            nmti_reverse_line(block, nmti_subset_of(block->partition, texel), plane,
-                              2 * nmti_level_at(block, plane, texel) > top);
+            nmti_reverse_line(block, lines,
+                              lines.subsets > 1 ? nmti_subset_of(block->partition, texel) : 0,
+                              plane, 2 * nmti_level_at(block, plane, texel) > top);
         }
     }
 }
