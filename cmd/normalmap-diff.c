@@ -120,7 +120,7 @@ static const cli_tool tool = {
     .examples = "normalmap-diff a.png b.exr -o difference.png --max-mean 0.5\n"
                 "normalmap-diff baked.png compressed.dds -o heat.png --heat\n"
                 "normalmap-diff ours.exr blender.exr --find-axes\n",
-    .notes = "The maps are compared as they are stored: gl is not made to match dx.\n"
+    .notes = "The maps are compared as they are stored: OpenGL is not made to match DirectX.\n"
              "Empty background, in either map, is left out.",
     .groups = (const cli_group[]){{"Comparison", compare_options, 0},
                                   {"Image", image_options, 0},

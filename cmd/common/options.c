@@ -104,8 +104,8 @@ static bool parse_size(const cli_option *option, const char *text, void *field)
 {
     (void)option;
     char *end;
-    long width = strtol(text, &end, 10);
-    long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    long long width = strtoll(text, &end, 10);
+    long long height = *end == 'x' || *end == 'X' ? strtoll(end + 1, &end, 10) : 0;
     memcpy(field, (uint32_t[]){(uint32_t)width, (uint32_t)height}, 2 * sizeof(uint32_t));
     return *end == '\0' && width > 0 && width <= NMT_MAX_SIDE && height > 0 &&
            height <= NMT_MAX_SIDE;

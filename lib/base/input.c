@@ -125,7 +125,7 @@ static bool read_pipe(nmti_task *task, nmti_file pipe, nmti_bytes *bytes)
 {
     uint8_t *data = NULL;
     for (size_t size = 0, capacity = 0; nmti_running(task);) {
-        if (size > (uint64_t)PIPE_LIMIT_GIB << 30)
+        if (size >> 30 >= PIPE_LIMIT_GIB)
             return nmti_fail(task, NMT_ERR_LIMIT, "a pipe may carry at most %d GiB; use a file",
                              PIPE_LIMIT_GIB);
         if (!(data = nmti_reserve(task, data, &capacity, size + PIPE_PIECE, 1)))

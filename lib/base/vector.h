@@ -63,7 +63,7 @@ static inline float nmti_length(nmti_vec3 v)
     return sqrtf(nmti_dot(v, v));
 }
 
-/* `fallback` serves where `v` has no direction: zero, infinite or NaN. */
+/* `fallback` is used where `v` has no direction: zero, infinite or NaN. */
 static inline nmti_vec3 nmti_unit_or(nmti_vec3 v, nmti_vec3 fallback)
 {
     float length = nmti_length(v);

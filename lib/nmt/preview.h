@@ -98,7 +98,7 @@ typedef struct nmt_preview_result {
 } nmt_preview_result;
 
 /* Renders the normal map `job->input`, or every tile of it if the path holds <UDIM>. If the input
- * is a model, or is NULL, the model's own textures serve. `result` may be NULL. */
+ * is a model, or is NULL, the model's own textures are used. `result` may be NULL. */
 nmt_status nmt_preview(const nmt_job *job, const nmt_preview_opts *opts, nmt_preview_result *result,
                        nmt_error *err);
 

@@ -7,7 +7,7 @@
 /* A copy must not pass on a tag that the user has just called wrong. */
 static bool can_copy_original(const nmti_map *map, const nmt_output_opts *opts)
 {
-    if (nmti_map_needs_writing(map, opts))
+    if (!map->origin || nmti_map_needs_writing(map, opts))
         return false;
     nmt_convention tag = map->origin->metadata.tag, actual = nmti_map_final_convention(map, opts);
     return !tag || !actual || tag == actual;

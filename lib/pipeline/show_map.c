@@ -45,11 +45,11 @@ bool nmti_scene_add_shape(nmti_task *task, nmti_scene *scene, const nmt_preview_
 
 bool nmti_draw_both_conventions(const nmti_renderer *renderer, const nmti_image *image)
 {
-    if (!nmti_comparison_draw(image, false, renderer, "as gl", "OpenGL, Y+"))
+    if (!nmti_comparison_draw(image, false, renderer, "OpenGL", "green up"))
         return false;
     for (size_t i = 0; i < renderer->scene->object_count; i++) {
         nmti_mat3 *from_stored = &renderer->scene->objects[i].look.from_stored;
         from_stored->y = nmti_scale(from_stored->y, -1);
     }
-    return nmti_comparison_draw(image, true, renderer, "as dx", "DirectX, Y-");
+    return nmti_comparison_draw(image, true, renderer, "DirectX", "green down");
 }

@@ -25,8 +25,8 @@ def model(cells: int, size: int) -> Path:
     return made(f"textured-{cells}-{size}.glb", partial(write_model, cells, size))
 
 
-def mend(cells: int, size: int) -> Race:
-    """The peer only reads and writes the model: none mends one."""
+def fix(cells: int, size: int) -> Race:
+    """The peer only reads and writes the model: none fixes one."""
     source = model(cells, size)
     assimp = Peer("assimp", ["assimp", "export", source, OUTPUTS / "assimp.glb"])
     return Race([CONVERT, source, "--fix", "--from", "dx", "--to", "gltf", "-o", OUTPUTS / "ours.glb"],
@@ -44,6 +44,6 @@ def check_with_mesh(cells: int, size: int) -> Race:
 
 CASES = [
     Case(f"model, {name}, {triangles} triangles, {size}", partial(job, cells, size))
-    for name, job in [("mend", mend), ("check", check), ("check --mesh", check_with_mesh)]
+    for name, job in [("fix", fix), ("check", check), ("check --mesh", check_with_mesh)]
     for triangles, cells, size in [("2,000", 11, 256), ("1M", 236, 4096)]
 ]

@@ -4,7 +4,7 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
-DOCUMENTS := README.md LICENSE $(shell find docs -type f)
+DOCUMENTS := README.md CHANGELOG.md LICENSE $(shell find docs -type f)
 
 # Each tool's generated files: what --describe prints, and where below DATADIR it goes.
 DESCRIPTIONS = man:man/man1/$$tool.1 bash:bash-completion/completions/$$tool \
