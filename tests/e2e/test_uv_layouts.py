@@ -295,5 +295,5 @@ def test_seams_are_read_as_the_sampler_wraps(axis, key, convention):
     write_png("in.png", baked if convention == "gl" else flipped(baked))
     notes = {mode: convert("in.png", "--mesh", sampled(mesh, **{key: mode}).save("mesh.glb"), "--from", "auto",
                            "--assume", "gl", "-o", "out.png").stderr for mode in (MIRRORED_REPEAT, CLAMP_TO_EDGE)}
-    assert f"seams with green {'up' if convention == 'gl' else 'down'}" in notes[MIRRORED_REPEAT]
+    assert f"(green {'up' if convention == 'gl' else 'down'}), found from the mesh's UV seams" in notes[MIRRORED_REPEAT]
     assert "seams" not in notes[CLAMP_TO_EDGE]
