@@ -1,210 +1,47 @@
 /* The whole job of bake-tangents. */
 #include "base/axes.h"
 #include "base/call.h"
-#include "jobs/tangents/reversed.h"
 #include "mesh/reorient.h"
 #include "mesh/write.h"
+#include "pipeline/model_tangents.h"
 #include "pipeline/open_model.h"
 
-#include <stdio.h>
-
-#define MESHES_NAMED 5 /* in warnings; the rest are counted */
-
-typedef struct baking {
-    nmti_task *task;
-    nmti_model *model;
-    nmt_bake_opts opts;
-    nmti_smoothing smoothing;
-    bool recompute;
-    /* While reversed bitangents must stay so: the primitives still to come, in the file's order. */
-    const nmti_tangent_health *next_health, *health_end;
-    nmt_bake_result result;
-    size_t without_uvs, given_normals, bad_normals, bad_tangents, kept_reversed, in_conflict;
-} baking;
-
-static bool check_options(baking *b)
+static bool check_options(nmti_task *task, const nmt_bake_opts *opts)
 {
-    nmt_bake_opts *opts = &b->opts;
     nmt_tangents basis = opts->basis.tangents;
     if ((unsigned)opts->normals > NMT_NORMALS_FLAT || (unsigned)basis > NMT_TANGENTS_DERIVATIVE ||
         !nmti_axes_valid(opts->axes) || (opts->has_uv_set && opts->uv_set < 0) ||
         (opts->has_crease && !(opts->crease >= 0 && opts->crease <= NMTI_NO_CREASE)))
-        return nmti_fail(b->task, NMT_ERR_ARGUMENT, "an option is out of range");
+        return nmti_fail(task, NMT_ERR_ARGUMENT, "an option is out of range");
     if (basis == NMT_TANGENTS_DERIVATIVE)
-        return nmti_fail(b->task, NMT_ERR_ARGUMENT,
+        return nmti_fail(task, NMT_ERR_ARGUMENT,
                          "the derivative basis has no tangents to bake; use mikktspace, lengyel or "
                          "seamless");
     if (opts->has_crease && opts->normals == NMT_NORMALS_FLAT)
-        return nmti_refuse(b->task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(CREASE)),
+        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(CREASE)),
                            "flat normals have no crease angle");
-    if (opts->has_crease && !opts->normals)
-        opts->normals = NMT_NORMALS_ANGLE;
-    b->smoothing =
-        (nmti_smoothing){opts->normals, opts->has_crease ? opts->crease : NMTI_NO_CREASE};
-    b->recompute = opts->overwrite || opts->normals || opts->has_uv_set ||
-                   (basis != NMT_TANGENTS_STORED && (basis || opts->basis.frame));
-    return basis != NMT_TANGENTS_STORED || !b->recompute ||
-           nmti_refuse(b->task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(BASIS, "stored")),
+    return basis != NMT_TANGENTS_STORED || !nmti_recomputes_tangents(opts) ||
+           nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(BASIS, "stored")),
                        "the stored tangents cannot be kept, as the other options recompute them");
 }
 
-static bool prepare_to_recompute(baking *b)
+static bool bake(nmti_task *task, const nmt_bake_opts *opts, nmt_bake_result *result)
 {
-    char uvs[sizeof "TEXCOORD_-2147483648"];
-    snprintf(uvs, sizeof uvs, "TEXCOORD_%d", b->opts.uv_set);
-    if (b->opts.has_uv_set && !nmti_model_has_attribute(b->model, uvs))
-        return nmti_refuse(
-            b->task, NMT_ERR_ARGUMENT,
-            NMTI_TRY(NMTI_CHANGE(UV_SET, NULL, "to one that exists, counting from 0")),
-            "no mesh has UV set %d", b->opts.uv_set);
-    if (!nmti_model_has_attribute(b->model, "TANGENT"))
-        return true;
-    size_t count;
-    bool stay_reversed = false;
-    const nmti_tangent_health *health = nmti_model_tangent_health(b->model, &count);
-    if (!health || !nmti_flip_reversed_textures(b->model, health, count,
-                                                &b->result.textures_flipped, &stay_reversed))
+    if (!check_options(task, opts) || !nmti_check_model_output(task))
         return false;
-    b->next_health = health;
-    b->health_end = stay_reversed ? health + count : health;
-    return true;
-}
-
-static void keep_reversed(baking *b, const nmti_part *part)
-{
-    while (b->next_health != b->health_end && (b->next_health->mesh != part->mesh ||
-                                               b->next_health->primitive != part->first_primitive))
-        b->next_health++;
-    if (b->next_health != b->health_end && b->next_health->reversed && part->has_new_tangents)
-        for (size_t v = 0; v < part->geometry.vertex_count; v++)
-            ((nmti_vec4 *)part->tangents)[v].w *= -1;
-}
-
-/* Without UVs a glTF primitive is passed through, but an imported one must be made whole. */
-static bool needs_normals(const baking *b, const nmti_part *part)
-{
-    const nmti_geometry *geometry = &part->geometry;
-    if (b->opts.normals)
-        return true;
-    if (geometry->normals)
-        return part->bad_normals && (geometry->uvs || b->model->imported);
-    return geometry->uvs || geometry->smoothing_groups;
-}
-
-static bool make_frames(baking *b, nmti_parts parts)
-{
-    nmti_part *end = parts.items + parts.count;
-    for (nmti_part *part = parts.items; part < end; part++) {
-        if (b->recompute ? !b->opts.has_uv_set && !nmti_part_match_stored_tangents(b->model, part)
-                         : !nmti_part_read_tangents(b->model, part))
-            return false;
-        if (b->opts.basis.tangents == NMT_TANGENTS_STORED && part->geometry.uvs && !part->tangents)
-            return nmti_refuse(b->task, NMT_ERR_INPUT, NMTI_TRY(NMTI_REMOVE(BASIS)),
-                               "%s has no stored tangents", nmti_mesh_label(b->model, part->mesh));
-        part->wanted = needs_normals(b, part);
-        if (part->wanted && !b->opts.normals) {
-            b->given_normals += !part->geometry.normals && !part->geometry.smoothing_groups;
-            b->bad_normals += part->bad_normals;
-        }
-    }
-    if (!nmti_parts_make_normals(b->task, parts, b->smoothing))
-        return false;
-    for (nmti_part *part = parts.items; part < end; part++)
-        part->wanted = part->geometry.uvs && (!part->tangents || part->bad_tangents);
-    nmt_tangents basis = b->opts.basis.tangents ? b->opts.basis.tangents : NMT_TANGENTS_MIKKTSPACE;
-    return nmti_parts_make_tangents(b->task, parts, b->recompute ? basis : NMT_TANGENTS_AUTO);
-}
-
-static void count_part(baking *b, const nmti_part *part)
-{
-    nmt_bake_result *r = &b->result;
-    r->triangles += part->geometry.triangle_count;
-    r->vertices += part->geometry.vertex_count;
-    r->vertices_added += part->vertices_added;
-    b->bad_tangents += part->bad_tangents;
-    b->kept_reversed += part->reversed;
-    if (part->geometry.uvs) {
-        size_t *outcome = !part->has_new_tangents     ? &r->kept
-                          : part->has_stored_tangents ? &r->repaired
-                                                      : &r->computed;
-        *outcome += part->primitive_count;
-        for (size_t p = 0; outcome == &r->computed && p < part->primitive_count; p++)
-            b->in_conflict +=
-                !nmti_mesh_normal_textures_agree(b->model, part->mesh, part->first_primitive + p);
-        r->skipped -= part->primitive_count;
-    } else if (b->without_uvs++ < MESHES_NAMED) {
-        nmti_warn(b->task, "primitive %zu of %s has no UVs (TEXCOORD_%d), so it gets no tangents",
-                  part->first_primitive, nmti_mesh_label(b->model, part->mesh), part->uv_set);
-    }
-}
-
-static bool bake_mesh(baking *b, size_t mesh)
-{
-    nmti_parts parts;
-    b->result.skipped += nmti_mesh_primitive_count(b->model, mesh);
-    if (!nmti_mesh_parts(b->model, mesh, b->opts.has_uv_set ? b->opts.uv_set : NMTI_TEXTURE_UV_SET,
-                         &parts) ||
-        !make_frames(b, parts))
-        return false;
-    for (nmti_part *part = parts.items; part < parts.items + parts.count; part++) {
-        keep_reversed(b, part);
-        if ((b->opts.optimize && !nmti_part_optimize(b->model, part)) ||
-            !nmti_part_store(b->model, part, b->smoothing))
-            return false;
-        count_part(b, part);
-    }
-    return true;
-}
-
-static void report(const baking *b)
-{
-    const nmt_bake_result *r = &b->result;
-    if (b->without_uvs > MESHES_NAMED)
-        nmti_warn(b->task, "%zu more primitives have no UVs", b->without_uvs - MESHES_NAMED);
-    if (r->triangles == 0)
-        nmti_warn(b->task, "it has no triangles, so it gets no tangents");
-    if (b->in_conflict)
-        nmti_warn(b->task,
-                  "on %zu of its primitives, the normal textures differ in UV set, rotation or "
-                  "mirroring; the tangents are right for the first texture only",
-                  b->in_conflict);
-    if (b->given_normals)
-        nmti_note_with(b->task, NMTI_TRY(NMTI_ADD(NORMALS, "angle", "to smooth them")),
-                       "normals were missing, so faces are flat");
-    if (b->bad_normals)
-        nmti_note(b->task, "made the normals that were missing or invalid, at %zu vertices",
-                  b->bad_normals);
-    if (b->bad_tangents)
-        nmti_note(b->task, "repaired invalid tangents at %zu vertices", b->bad_tangents);
-    if (r->kept)
-        nmti_note_with(b->task, NMTI_TRY(NMTI_ADD(OVERWRITE, NULL, "to recompute them")),
-                       "kept the stored tangents%s",
-                       b->kept_reversed ? ", whose bitangents are reversed" : "");
-}
-
-static bool bake(baking *b)
-{
-    nmti_task *task = b->task;
-    if (!check_options(b) || !nmti_check_model_output(task))
-        return false;
-    b->model =
+    nmti_model *model =
         nmti_open_model(task, task->job.input,
-                        (nmti_model_opts){.root = b->opts.root, .allow_loss = b->opts.allow_loss});
-    const size_t *originals = b->model ? nmti_model_find_duplicate_meshes(b->model) : NULL;
-    if (!originals || (b->recompute && !prepare_to_recompute(b)))
+                        (nmti_model_opts){.root = opts->root, .allow_loss = opts->allow_loss});
+    bool kept_reversed;
+    if (!model || !nmti_model_make_tangents(model, opts, result, &kept_reversed))
         return false;
-    size_t mesh_count = nmti_model_mesh_count(b->model);
-    for (size_t mesh = 0; mesh < mesh_count; mesh++) {
-        /* Meshes that share their geometry go on sharing it. */
-        if (!(originals[mesh] == mesh ? bake_mesh(b, mesh)
-                                      : nmti_mesh_share_geometry(b->model, mesh, originals[mesh])))
-            return false;
-        nmti_progress(task, (double)(mesh + 1) / (double)mesh_count);
-    }
-    report(b);
-    b->model->embedding = b->opts.embed ? NMTI_EMBED_ALL : NMTI_EMBED_OUTSIDE;
-    return nmti_model_map_axes(b->model, b->opts.axes) &&
-           (!b->opts.flip_v || nmti_model_flip_v(b->model)) && nmti_model_write(b->model);
+    if (result->kept)
+        nmti_note_with(task, NMTI_TRY(NMTI_ADD(OVERWRITE, NULL, "to recompute them")),
+                       "kept the stored tangents%s",
+                       kept_reversed ? ", whose bitangents are reversed" : "");
+    model->embedding = opts->embed ? NMTI_EMBED_ALL : NMTI_EMBED_OUTSIDE;
+    return nmti_model_map_axes(model, opts->axes) && (!opts->flip_v || nmti_model_flip_v(model)) &&
+           nmti_model_write(model);
 }
 
 nmt_status nmt_bake_tangents(const nmt_job *job, const nmt_bake_opts *opts, nmt_bake_result *result,
@@ -212,9 +49,9 @@ nmt_status nmt_bake_tangents(const nmt_job *job, const nmt_bake_opts *opts, nmt_
 {
     nmti_task task;
     nmti_task_begin(&task, job);
-    baking b = {.task = &task, .opts = opts ? *opts : (nmt_bake_opts){0}};
-    bool ok = bake(&b);
+    nmt_bake_result counts = {0};
+    bool ok = bake(&task, opts ? opts : &(nmt_bake_opts){0}, &counts);
     if (result)
-        *result = b.result;
+        *result = counts;
     return nmti_task_end(&task, ok, err);
 }

@@ -1,7 +1,7 @@
 /* Many downloaded models pair a `dx` texture with reversed bitangents, and so render correctly.
  * Recomputing their tangents must not break that pair. */
-#ifndef NMTI_JOBS_TANGENTS_REVERSED_H
-#define NMTI_JOBS_TANGENTS_REVERSED_H
+#ifndef NMTI_PIPELINE_REVERSED_TEXTURES_H
+#define NMTI_PIPELINE_REVERSED_TEXTURES_H
 
 #include "mesh/part.h"
 

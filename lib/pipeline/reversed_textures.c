@@ -1,4 +1,4 @@
-#include "jobs/tangents/reversed.h"
+#include "pipeline/reversed_textures.h"
 
 #include "mesh/texture.h"
 #include "pipeline/model_maps.h"
