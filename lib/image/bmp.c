@@ -193,7 +193,7 @@ static bool open_bmp(nmti_picture *picture)
         (compression == PLAIN || compression == BIT_FIELDS || compression == ALPHA_BIT_FIELDS))
         return read_masks(b, header, compression) && nmti_bitmap_open(b);
     return nmti_fail(picture->task, NMT_ERR_KIND,
- "a BMP of %u bits with compression %u cannot be read; convert it to PNG",
+                     "a BMP of %u bits with compression %u cannot be read; convert it to PNG",
                      b->bits, compression);
 }
 

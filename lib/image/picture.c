@@ -18,10 +18,12 @@ static void refuse_unknown(nmti_task *task, nmti_bytes file, const char *path)
         nmti_fail(task, NMT_ERR_INPUT, "the file is empty");
     else if (claimed)
         nmti_fail(task, NMT_ERR_INPUT,
-                  "not an image: it does not begin as a %s file does, so it is damaged or has the wrong extension",
+                  "not an image: it does not begin as a %s file does, so it is damaged or has the "
+                  "wrong extension",
                   claimed->name);
     else
-        nmti_fail(task, NMT_ERR_INPUT, "not an image that can be read; the formats are " NMTI_FORMAT_LIST);
+        nmti_fail(task, NMT_ERR_INPUT,
+                  "not an image that can be read; the formats are " NMTI_FORMAT_LIST);
 }
 
 static nmti_picture *open_file(nmti_picture asked)

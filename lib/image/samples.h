@@ -50,6 +50,7 @@ bool nmti_stream_require_opaque(nmti_stream *stream, const char *holder);
 
 /* The same, but `refuse` is called with `words` to say why. */
 typedef bool nmti_refusal_fn(nmti_task *task, const char *words);
-bool nmti_stream_refuse_translucent(nmti_stream *stream, nmti_refusal_fn *refuse, const char *words);
+bool nmti_stream_refuse_translucent(nmti_stream *stream, nmti_refusal_fn *refuse,
+                                    const char *words);
 
 #endif

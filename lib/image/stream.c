@@ -33,7 +33,8 @@ void nmti_stream_begin(nmti_stream *stream, nmti_task *task, nmti_layout layout)
 bool nmti_stream_add(nmti_stream *stream, nmti_step step)
 {
     if (stream->step_count == NMTI_MAX_STEPS)
-        return nmti_fail(stream->task, NMT_ERR_LIMIT, "too many changes at once; make them in two runs");
+        return nmti_fail(stream->task, NMT_ERR_LIMIT,
+                         "too many changes at once; make them in two runs");
     stream->steps[stream->step_count++] = step;
     return true;
 }

@@ -61,7 +61,7 @@ nmt_encoding nmti_encoding_of_tag(const void *value, size_t size)
 bool nmti_checksum_of_tag(nmti_bytes value, uint32_t *checksum)
 {
     static const char digits[] = "0123456789abcdef";
-    size_t at = strlen(VERSION);
+    size_t at = sizeof VERSION - 1;
     if (value.size != at + CHECKSUM_DIGITS || memcmp(value.data, VERSION, at) != 0)
         return false;
     for (*checksum = 0; at < value.size; at++) {

@@ -225,9 +225,11 @@ static bool write_tga(nmti_stream *stream, nmti_output *output, const nmti_write
     nmti_layout layout = stream->layout;
     if (NMTI_MAX(layout.width, layout.height) > UINT16_MAX)
         return nmti_fail(stream->task, NMT_ERR_LIMIT,
-                         "TGA can be at most %d texels wide or high; write PNG or TIFF", UINT16_MAX);
+                         "TGA can be at most %d texels wide or high; write PNG or TIFF",
+                         UINT16_MAX);
     const char *id = image_id(stream->task, opts);
-    if (!id || (strlen(id) > UINT8_MAX && !nmti_may_leave_out(opts, "image ID, which is too long to share with the tag")))
+    if (!id || (strlen(id) > UINT8_MAX &&
+                !nmti_may_leave_out(opts, "image ID, which is too long to share with the tag")))
         return false;
     size_t id_size = NMTI_MIN(strlen(id), UINT8_MAX);
     uint32_t size = nmti_bitmap_written_size(layout);

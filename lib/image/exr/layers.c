@@ -279,12 +279,12 @@ static bool check_readable(const layer_list *s, exr_const_context_t context,
         return false;
     if (!asked && layer->channel_count < 3 && find_sibling(&p, layer->channels[0], "RY"))
         return nmti_fail(s->task, NMT_ERR_KIND,
- "the EXR holds luminance and chroma; save it as RGB");
+                         "the EXR holds luminance and chroma; save it as RGB");
     for (uint32_t i = 0; i < layer->channel_count; i++) {
         channel *c = layer->channels[i];
         if (c && (c->pixel_type == EXR_PIXEL_UINT || c->x_sampling != 1 || c->y_sampling != 1))
             return nmti_fail(s->task, NMT_ERR_KIND,
- "the channel '%s' is subsampled or holds integers; save it as half or "
+                             "the channel '%s' is subsampled or holds integers; save it as half or "
                              "float at full size",
                              c->name.str);
     }

@@ -16,7 +16,8 @@ static void on_error(j_common_ptr codec)
     else if (codec->err->msg_code == JWRN_JPEG_EOF)
         nmti_fail(errors->task, NMT_ERR_INPUT, "corrupt JPEG: it is cut short");
     else if (strncmp(message, "Unsupported", strlen("Unsupported")) == 0)
-        nmti_fail(errors->task, NMT_ERR_KIND, "this kind of JPEG cannot be read (%s); convert it to PNG", message);
+        nmti_fail(errors->task, NMT_ERR_KIND,
+                  "this kind of JPEG cannot be read (%s); convert it to PNG", message);
     else
         nmti_fail(errors->task, NMT_ERR_INPUT, "corrupt JPEG: %s", detail ? detail + 2 : message);
     longjmp(errors->escape, 1);

@@ -45,9 +45,10 @@ static bool read_components(const nmti_jpeg_decoder *d, nmti_picture *picture)
                          "corrupt JPEG: it is cut short, or too small to hold %ux%u texels",
                          jpeg->image_width, jpeg->image_height);
     if (jpeg->out_color_space == JCS_UNKNOWN)
-        return nmti_fail(picture->task, NMT_ERR_KIND,
- "the JPEG has %d channels that are neither grey, RGB nor CMYK; save it as RGB",
-                         jpeg->num_components);
+        return nmti_fail(
+            picture->task, NMT_ERR_KIND,
+            "the JPEG has %d channels that are neither grey, RGB nor CMYK; save it as RGB",
+            jpeg->num_components);
     if (jpeg->out_color_space == JCS_CMYK)
         nmti_warn(picture->task, "the JPEG is CMYK, so its RGB values are approximate");
     return true;

@@ -165,7 +165,8 @@ bool nmti_png_open(nmti_picture *picture)
     if (!w.png)
         return false;
     if (memcmp(file.data, NMTI_PNG_SIGNATURE, NMTI_MIN(file.size, NMTI_PNG_SIGNATURE_SIZE)) != 0)
-        return corrupt(&w, "its signature is damaged, perhaps because it was copied as text, which changes line ends");
+        return corrupt(&w, "its signature is damaged, perhaps because it was copied as text, which "
+                           "changes line ends");
 
     nmti_png_chunk chunk = {.end = NMTI_PNG_SIGNATURE_SIZE};
     size_t evicted = 0;

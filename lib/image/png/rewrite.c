@@ -130,9 +130,10 @@ static bool check_encodable(const rewriter *r)
     nmti_task *task = r->picture->task;
     const char *frames = r->picture->metadata.unread;
     if (r->png->depth < 8)
-        return nmti_fail(task, NMT_ERR_LOSS,
-                         "%d-bit grey has too few levels for a change of gamma; save it with 8 bits",
-                         r->png->depth);
+        return nmti_fail(
+            task, NMT_ERR_LOSS,
+            "%d-bit grey has too few levels for a change of gamma; save it with 8 bits",
+            r->png->depth);
     if (frames && (r->png->interlaced || gains_alpha(r)))
         return nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_REMOVE(PIXELS)),
                            "changing the pixels would break the %s, which are interlaced or have a "

@@ -57,7 +57,7 @@ static bool choose_type(nmti_task *task, nmti_tiff_file *file)
         file->stored.type = bits == 16 ? NMT_F16 : NMT_F32;
     else
         return nmti_fail(task, NMT_ERR_KIND,
- "this TIFF's %u-bit samples cannot be read; save it with 8, 16 or 32 bits",
+                         "this TIFF's %u-bit samples cannot be read; save it with 8, 16 or 32 bits",
                          bits);
     return true;
 }
@@ -110,9 +110,10 @@ static bool check_header(nmti_picture *picture, const nmti_tiff_file *file)
 {
     nmti_layout stored = file->stored;
     if (!TIFFIsCODECConfigured(file->compression))
-        return nmti_fail(picture->task, NMT_ERR_KIND,
- "this TIFF's compression (number %u) cannot be read; save it with ZIP or LZW",
-                         file->compression);
+        return nmti_fail(
+            picture->task, NMT_ERR_KIND,
+            "this TIFF's compression (number %u) cannot be read; save it with ZIP or LZW",
+            file->compression);
     if (!nmti_tile_is_plausible(stored, file->chunk_width, file->chunk_height))
         return nmti_tiff_corrupt(picture->task, "its tiles are far larger than the image");
     size_t ratio = file->compression == COMPRESSION_NONE            ? 1

@@ -1,9 +1,9 @@
 #include "image/planes.h"
 #include "image/samples.h"
-#include "image/unkept.h"
 #include "image/strips.h"
 #include "image/tag.h"
 #include "image/tiff/codec.h"
+#include "image/unkept.h"
 
 #include <string.h>
 
@@ -117,12 +117,14 @@ static bool append(void *self, uint32_t y, nmti_bytes strip)
            nmti_write(w->output, strip.data, strip.size);
 }
 
-/* New samples are not multiplied by alpha, so under the old label they are right only where it is 1. */
+/* New samples are not multiplied by alpha, so under the old label they are right only where it
+ * is 1. */
 static bool guard_premultiplied(nmti_stream *stream, const nmti_write_opts *opts)
 {
     const nmti_tiff_file *origin = opts->replaces_origin ? opts->origin->decoder : NULL;
     return !origin || opts->allow_loss || origin->alpha_kind != EXTRASAMPLE_ASSOCALPHA ||
-           nmti_stream_refuse_translucent(stream, nmti_refuse_replacing, "premultiplied (associated) alpha");
+           nmti_stream_refuse_translucent(stream, nmti_refuse_replacing,
+                                          "premultiplied (associated) alpha");
 }
 
 bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_opts *opts)
@@ -147,6 +149,7 @@ bool nmti_tiff_write(nmti_stream *stream, nmti_output *output, const nmti_write_
                             .predict = predict,
                             .append = append};
     static const char header[sizeof SIGNATURE + sizeof(uint32_t)] = SIGNATURE;
-    return w.strip_offsets && w.strip_sizes && guard_premultiplied(stream, opts) && nmti_write(output, header, sizeof header) &&
-           nmti_stream_write_strips(stream, &sink) && write_directory(&w, opts);
+    return w.strip_offsets && w.strip_sizes && guard_premultiplied(stream, opts) &&
+           nmti_write(output, header, sizeof header) && nmti_stream_write_strips(stream, &sink) &&
+           write_directory(&w, opts);
 }

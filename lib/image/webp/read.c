@@ -66,7 +66,8 @@ static bool decode_frame(nmti_task *task, const WebPIterator *frame, const nmti_
         memset(canvas->pixels, 0, size);
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
-        return nmti_fail(task, NMT_ERR_INTERNAL, "the installed libwebp is not the version that nmtools was built for");
+        return nmti_fail(task, NMT_ERR_INTERNAL,
+                         "the installed libwebp is not the version that nmtools was built for");
     config.options.use_threads = task->job.threads > 1;
     config.output.colorspace = nmti_has_alpha(layout) ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = true;

@@ -31,7 +31,8 @@ static bool encode(nmti_task *task, const nmti_image *image, int preset, WebPMem
     WebPPicture picture;
     if (!WebPConfigInit(&config) || !WebPConfigLosslessPreset(&config, preset) ||
         !WebPPictureInit(&picture))
-        return nmti_fail(task, NMT_ERR_INTERNAL, "the installed libwebp is not the version that nmtools was built for");
+        return nmti_fail(task, NMT_ERR_INTERNAL,
+                         "the installed libwebp is not the version that nmtools was built for");
     config.exact = true; /* keeps RGB under zero alpha */
     picture.use_argb = true;
     picture.width = picture.argb_stride = (int)image->layout.width;
@@ -135,7 +136,8 @@ bool nmti_webp_write(nmti_stream *stream, nmti_output *output, const nmti_write_
 {
     nmti_task *task = stream->task;
     if (NMTI_MAX(stream->layout.width, stream->layout.height) > WEBP_MAX_DIMENSION)
-        return nmti_fail(task, NMT_ERR_LIMIT, "WebP can be at most %d texels wide or high; write PNG",
+        return nmti_fail(task, NMT_ERR_LIMIT,
+                         "WebP can be at most %d texels wide or high; write PNG",
                          WEBP_MAX_DIMENSION);
     nmti_image image;
     if (!nmti_stream_reformat(stream, 4, NMT_U8) ||
