@@ -15,7 +15,8 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 VERSION := $(shell sed -n 's/.*define NMT_VERSION "\(.*\)"/\1/p' lib/nmt.h)
-SONAME := libnmt.so.$(firstword $(subst ., ,$(VERSION)))
+# Before 1.0, structs may grow with each minor version.
+SONAME := libnmt.so.$(basename $(VERSION))
 
 MODULES := libpng zlib libisal libdeflate libjpeg libtiff-4 libwebp libwebpdemux libwebpmux \
            libzstd OpenEXR jansson

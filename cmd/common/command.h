@@ -20,6 +20,13 @@ typedef enum cli_description {
     CLI_DESCRIBE_FISH,
 } cli_description;
 
+typedef enum cli_depfile_syntax {
+    CLI_DEPFILE_AUTO,
+    CLI_DEPFILE_MAKE,
+    CLI_DEPFILE_NINJA,
+    CLI_DEPFILE_CMAKE,
+} cli_depfile_syntax;
+
 /* The options that every tool has. */
 typedef struct cli_common {
     const char *output, *extension, *depfile;
@@ -27,6 +34,7 @@ typedef struct cli_common {
     int threads;
     cli_list excluded;
     cli_description describe;
+    cli_depfile_syntax depfile_syntax;
 } cli_common;
 
 /* An option, and where its value goes. */

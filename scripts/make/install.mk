@@ -33,8 +33,9 @@ install: all
 	$(INSTALL_DATA) -t '$(DESTDIR)$(DATADIR)/nmtools' scripts/install/nmtools.mk
 	@$(CONFIGURE) scripts/install/nmt.pc.in | \
 	    $(INSTALL_DATA) /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/nmt.pc'
-	@$(CONFIGURE) scripts/install/nmtools-config.cmake.in | \
-	    $(INSTALL_DATA) /dev/stdin '$(DESTDIR)$(LIBDIR)/cmake/nmtools/nmtools-config.cmake'
+	@set -e; for file in nmtools-config.cmake nmtools-config-version.cmake; do \
+	    $(CONFIGURE) scripts/install/$$file.in | \
+	        $(INSTALL_DATA) /dev/stdin '$(DESTDIR)$(LIBDIR)/cmake/nmtools'/$$file; done
 	@set -e; for tool in $(TOOL_NAMES); do for pair in $(DESCRIPTIONS); do \
 	    $(BUILD)/bin/$$tool --describe $${pair%%:*} | \
 	        $(INSTALL_DATA) /dev/stdin '$(DESTDIR)$(DATADIR)'/$${pair#*:}; done; done

@@ -12,3 +12,6 @@ nmt_add_asset(TOOL normalmap-convert INPUT source/crate_normal.png OUTPUT out/cr
 
 add_custom_target(assets ALL
                   DEPENDS out/bricks.dds out/floor_normal.png out/crate.glb out/crate_object.png)
+
+nmt_add_check(INPUTS source OUTPUT checked OPTIONS --strict)
+add_custom_target(check DEPENDS checked)

@@ -1,9 +1,12 @@
 NMT_SOURCE := source
 NMT_OUT := out
 NMT_CONVERT_FLAGS := --fix --to unity
-NMT_HEIGHT_FLAGS := --to unity
+NMT_CHECK_FLAGS := --strict
 
 all: out/bricks.dds out/floor_normal.png out/crate.glb out/crate_object.png
+
+.PHONY: all check
+check: out/checked
 
 out/floor_normal.png: NMT_HEIGHT_FLAGS += --scale 4
 
