@@ -44,7 +44,8 @@ $(BUILD)/tests/faults/%: $(BUILD)/obj/cmd/%.o $(BUILD)/obj/tests/faults/sweep.o 
 
 # Variants are built side by side, each in a folder of its own.
 .PHONY: test-asan test-tsan
-SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
+# The check of calls through C++ function pointers needs a run time that the C compiler omits.
+SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 
 test-asan test-tsan: test-%:
