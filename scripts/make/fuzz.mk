@@ -5,7 +5,7 @@ FUZZ_RUNS ?= -1
 FUZZ_SEED ?= 1
 FUZZED_IMAGES := png dds ktx2 tga bmp
 FUZZED_MODELS := gltf obj mtl
-FUZZERS := $(FUZZED_IMAGES) $(FUZZED_MODELS)
+FUZZERS := $(FUZZED_IMAGES) $(FUZZED_MODELS) fbx
 FUZZ_FLAGS = -O2 -g -fsanitize=fuzzer-no-link $(SANITIZE_asan)
 
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)
@@ -14,11 +14,13 @@ fuzz $(FUZZERS:%=fuzz-%):
 	@scripts/install-packages build test lint
 	@$(MAKE) --no-print-directory all
 	@NMT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support $(PYTHON) -B tests/fuzz/seeds.py $(BUILD)/fuzz/corpus
+	@PYTHONPATH=tests/support $(PYTHON) -B tests/fuzz/fbx_seeds.py $(BUILD)/fuzz/corpus
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ CFLAGS='$(FUZZ_FLAGS)' \
 	    $(patsubst %,$(BUILD)/fuzz/%.log,$(if $(filter fuzz,$@),$(FUZZERS),$(@:fuzz-%=%)))
 
 $(FUZZED_IMAGES:%=$(BUILD)/fuzzers/%): tests/fuzz/image.c
 $(FUZZED_MODELS:%=$(BUILD)/fuzzers/%): tests/fuzz/model.c
+$(BUILD)/fuzzers/fbx: tests/fuzz/fbx.c
 $(BUILD)/fuzzers/gltf: tests/fuzz/json_mutator.c
 $(FUZZERS:%=$(BUILD)/fuzzers/%): tests/fuzz/support.c $(INTERNAL_LIB)
 	@mkdir -p $(@D)
