@@ -99,6 +99,8 @@ def test_an_edit_that_keeps_the_text_makes_the_tag_stale(edit):
     write_png("edited.png", EDITS[edit](read_png(path)), text_of(path))
     assert convention("edited.png") == "unknown"
     refused("normalmap-convert", "edited.png", "--to", "gl", "-o", "b.png", saying="--from")
+    convert("edited.png", "--flip", "y", "--force", "-o", "b.png")
+    assert b"NormalMap" not in Path("b.png").read_bytes()
 
 
 def as_palette(path, name):
