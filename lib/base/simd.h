@@ -70,10 +70,27 @@ NMTI_INLINE float nmti_select_float(bool first, float a, float b)
     }
 
 /* Both give `b` if either is NaN. */
+#ifdef NMTI_NATIVE
 NMTI_BINARY(f32x8_min, f32x8, f32x8, a[i] < b[i] ? a[i] : b[i], NMTI_X86(min_ps)(x, y),
             vbslq_f32(vcltq_f32(x, y), x, y), NMTI_WASM_YX(f32x4_pmin))
 NMTI_BINARY(f32x8_max, f32x8, f32x8, a[i] > b[i] ? a[i] : b[i], NMTI_X86(max_ps)(x, y),
             vbslq_f32(vcgtq_f32(x, y), x, y), NMTI_WASM_YX(f32x4_pmax))
+#else
+NMTI_INLINE f32x8_part nmti_first_where(i32x8_part mask, f32x8_part x, f32x8_part y)
+{
+    return (f32x8_part)((mask & (i32x8_part)x) | (~mask & (i32x8_part)y));
+}
+
+NMTI_INLINE f32x8 f32x8_min(f32x8 a, f32x8 b)
+{
+    NMTI_PARTWISE(f32x8, f32x8, a, b, nmti_first_where(x < y, x, y));
+}
+
+NMTI_INLINE f32x8 f32x8_max(f32x8 a, f32x8 b)
+{
+    NMTI_PARTWISE(f32x8, f32x8, a, b, nmti_first_where(x > y, x, y));
+}
+#endif
 
 NMTI_BINARY(i32x8_min, i32x8, i32x8, a[i] < b[i] ? a[i] : b[i], NMTI_X86_XY(min_epi32),
             vminq_s32(x, y), NMTI_WASM_XY(i32x4_min))
@@ -185,6 +202,12 @@ NMTI_INLINE f32x8 f32x8_abs(f32x8 v)
     return (f32x8)((i32x8)v & INT32_MAX);
 }
 
+/* NaN becomes `low`. */
+NMTI_INLINE f32x8 f32x8_clamp(f32x8 v, float low, float high)
+{
+    return f32x8_min(f32x8_max(v, f32x8_splat(low)), f32x8_splat(high));
+}
+
 NMTI_INLINE f32x8 f32x8_sqrt(f32x8 v)
 {
     NMTI_LANEWISE(f32x8, f32x8, v, v, __builtin_sqrtf(v[i]), NMTI_X86(sqrt_ps)(x), vsqrtq_f32(x),
@@ -193,9 +216,17 @@ NMTI_INLINE f32x8 f32x8_sqrt(f32x8 v)
 
 NMTI_INLINE f32x8 f32x8_floor(f32x8 v)
 {
-    NMTI_LANEWISE(f32x8, f32x8, v, v, __builtin_floorf(v[i]),
-                  NMTI_X86(round_ps)(x, _MM_FROUND_FLOOR), vrndmq_f32(x),
-                  wasm_f32x4_floor((nmti_raw)x));
+#ifdef NMTI_NATIVE
+    NMTI_PARTWISE(f32x8, f32x8, v, v,
+                  NMTI_NATIVE(NMTI_X86(round_ps)(x, _MM_FROUND_FLOOR), vrndmq_f32(x),
+                              wasm_f32x4_floor((nmti_raw)x)));
+#else
+    /* floorf() would take one lane at a time. From 2^23 up, a float has no bits for a fraction. */
+    f32x8 size = f32x8_abs(v),
+          shift = (f32x8)(NMTI_LESS(size, 0x1p23f) & (i32x8)f32x8_splat(0x1p23f));
+    f32x8 nearest = (f32x8)((i32x8)((size + shift) - shift) | ((i32x8)v & INT32_MIN));
+    return nearest - (f32x8)(NMTI_LESS(v, nearest) & (i32x8)f32x8_splat(1));
+#endif
 }
 
 NMTI_INLINE f32x8 f32x8_gather(const float *table, i32x8 index)

@@ -20,7 +20,7 @@ _Static_assert(NMTI_FIT_BLOCKS == NMTI_LANES, "a block for each lane");
 /* Keeps a flat block from dividing by zero. */
 #define FIT_TINY 1e-6f
 
-#define EACH_TEXEL(t) _Pragma("GCC unroll 2") for (int t = 0; (t) < FIT_TEXELS; (t)++)
+#define EACH_TEXEL(t) _Pragma("GCC unroll 1") for (int t = 0; (t) < FIT_TEXELS; (t)++)
 #define EACH_CHANNEL(c, count) _Pragma("GCC unroll 4") for (int c = 0; (c) < (count); (c)++)
 
 /* Calls an inline function with the number of channels, as a constant, for its last argument. */
@@ -66,12 +66,12 @@ NMTI_INLINE f32x8 f32x8_masked(i32x8 mask, f32x8 v)
 
 NMTI_INLINE void f32x8_set_where(i32x8 mask, f32x8 *to, f32x8 v)
 {
-    *to = f32x8_select(mask, v, *to);
+    f32x8_store(to, f32x8_select(mask, v, *to));
 }
 
 NMTI_INLINE void i32x8_set_where(i32x8 mask, i32x8 *to, i32x8 v)
 {
-    *to = i32x8_select(mask, v, *to);
+    i32x8_store(to, i32x8_select(mask, v, *to));
 }
 
 /* Keeps the lower error, and says where that is the new one. */
@@ -80,12 +80,6 @@ NMTI_INLINE i32x8 f32x8_improves(f32x8 *least, f32x8 error)
     i32x8 better = NMTI_LESS(error, *least);
     *least = f32x8_min(error, *least);
     return better;
-}
-
-/* NaN becomes `low`. */
-NMTI_INLINE f32x8 f32x8_limit(f32x8 v, float low, float high)
-{
-    return f32x8_min(f32x8_max(v, f32x8_splat(low)), f32x8_splat(high));
 }
 
 NMTI_INLINE f32x8 f32x8_round(f32x8 v)

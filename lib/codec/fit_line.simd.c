@@ -66,7 +66,7 @@ NMTI_INLINE f32x8 nearest_astc_endpoint(const fitter *f, f32x8 value)
 /* With P-bits, `stride` is 2, and only the levels whose lowest bit is `p_bit` can be had. */
 NMTI_INLINE f32x8 nearest_bc7_endpoint(const fitter *f, f32x8 value, f32x8 stride, f32x8 p_bit)
 {
-    f32x8 level = f32x8_limit(value, 0.01f, FIT_TOP - 0.01f) * f->levels_per_value;
+    f32x8 level = f32x8_clamp(value, 0.01f, FIT_TOP - 0.01f) * f->levels_per_value;
     level = f32x8_round((level - p_bit) * (1.5f - 0.5f * stride)) * stride + p_bit;
     return f32x8_min(f32x8_floor(level * f->p->group_step), f32x8_splat(FIT_TOP));
 }

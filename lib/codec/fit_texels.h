@@ -56,7 +56,7 @@ NMTI_INLINE void load_texels(const nmti_block_row *row, uint32_t x, texel_lanes 
         for (uint32_t c = 0; c < row->planes; c++) {
             load_columns((const float *)row->rows[y] + c * row->pitch, x, row->width, columns);
             for (int i = 0; i < NMTI_BLOCK_SIDE; i++)
-                texels[i][c] = f32x8_limit((f32x8)columns[i] * FIT_MIDDLE + FIT_MIDDLE, 0, FIT_TOP);
+                texels[i][c] = f32x8_clamp((f32x8)columns[i] * FIT_MIDDLE + FIT_MIDDLE, 0, FIT_TOP);
         }
     }
 }
@@ -153,7 +153,7 @@ NMTI_INLINE void flatten_normals(const fit_blocks *b, const f32x8 mean[3], i32x8
             f32x8_masked(near, (distance - height) * height / (height * height + LENGTH_COST));
         EACH_CHANNEL (c, 3)
             flat[t][c] =
-                f32x8_limit(b->texels[t][c] + (b->texels[t][c] - FIT_MIDDLE) * growth, 0, FIT_TOP);
+                f32x8_clamp(b->texels[t][c] + (b->texels[t][c] - FIT_MIDDLE) * growth, 0, FIT_TOP);
         flat[t][FIT_ALPHA] = b->texels[t][FIT_ALPHA];
     }
 }

@@ -158,7 +158,7 @@ static void choose_bias(const decoded *d, split *s)
             levels[half] = biased(d, s, s->levels[half][c],
                                   f32x8_from_ints((chosen >> (8 + 2 * (3 * half + c)) & 3) - 1));
         f32x8_set_where(s->differential, &levels[1],
-                        levels[0] + f32x8_limit(levels[1] - levels[0], -4, 3));
+                        levels[0] + f32x8_clamp(levels[1] - levels[0], -4, 3));
         s->bases[0][c] = base_of(s, levels[0]), s->bases[1][c] = base_of(s, levels[1]);
     }
 }
@@ -230,8 +230,8 @@ static i32x8 solid_hints(const decoded *d)
         f32x8 miss[3];
         i32x8 fields = i32x8_splat(1 | table << 1 | selector << 4);
         EACH_CHANNEL (c, 3) {
-            f32x8 level = f32x8_round(f32x8_limit(colour[c] - offset, 0, FIT_TOP) * (31 / FIT_TOP));
-            miss[c] = f32x8_limit(f32x8_floor(level * 8.25f) + offset, 0, FIT_TOP) - colour[c];
+            f32x8 level = f32x8_round(f32x8_clamp(colour[c] - offset, 0, FIT_TOP) * (31 / FIT_TOP));
+            miss[c] = f32x8_clamp(f32x8_floor(level * 8.25f) + offset, 0, FIT_TOP) - colour[c];
             fields |= i32x8_from_floats(level) << (6 + 5 * c);
         }
         i32x8_set_where(f32x8_improves(&least, cost_of(d, miss)), &hints, fields);
@@ -256,7 +256,7 @@ static i32x8 eac_hints(const decoded *d)
     f32x8 least = f32x8_masked(varies, f32x8_splat(INFINITY));
     for (int table = 0; table < 16 && i32x8_any(varies); table++) {
         float span = 2 * offsets[table][3] + 1;
-        f32x8 multiplier = f32x8_limit(f32x8_round((max - min) * (1 / span)), 1, 15), error = {0};
+        f32x8 multiplier = f32x8_clamp(f32x8_round((max - min) * (1 / span)), 1, 15), error = {0};
         f32x8 base = f32x8_round(min + (max - min) * ((offsets[table][3] + 1) / span));
         EACH_TEXEL (t) {
             f32x8 size = f32x8_abs(d->texels[t][FIT_ALPHA] - (base - 0.5f * multiplier));
@@ -275,7 +275,7 @@ static i32x8 eac_hints(const decoded *d)
 NMTI_INLINE f32x8 nearest_565(f32x8 value, int channel)
 {
     float top = channel == 1 ? 63 : 31;
-    return f32x8_floor(f32x8_round(f32x8_limit(value, 0, FIT_TOP) * (top / FIT_TOP)) *
+    return f32x8_floor(f32x8_round(f32x8_clamp(value, 0, FIT_TOP) * (top / FIT_TOP)) *
                        (channel == 1 ? 4.0625f : 8.25f));
 }
 

@@ -69,12 +69,6 @@ NMTI_INLINE void nmti_batch_store(nmti_batch *batch, int plane, size_t fragment,
     vec3x8_store(nmti_batch_at(batch, plane, fragment), NMTI_BATCH_PITCH, v);
 }
 
-/* NaN becomes `low`. */
-NMTI_INLINE f32x8 f32x8_clamp(f32x8 v, float low, float high)
-{
-    return f32x8_min(f32x8_max(v, f32x8_splat(low)), f32x8_splat(high));
-}
-
 /* Fills NMTI_PLANE_TEXEL, as 0..1, from the footprints that start at that plane. */
 typedef void nmti_sample_mipmap_fn(const nmti_mipmap *mipmap, nmti_plane footprints,
                                    nmti_batch *batch);

@@ -92,6 +92,7 @@ static void test_conversions(lanes p, lanes integers)
     i32x8 k = i32x8_load(&integers);
     CHECK(f, f32x8_sqrt(f32x8_abs(a)), sqrtf(fabsf(p.f[n])));
     CHECK(f, f32x8_floor(a), floorf(p.f[n]));
+    CHECK(f, f32x8_clamp(a, -1, 2), p.f[n] > -1 ? (p.f[n] < 2 ? p.f[n] : 2) : -1);
     CHECK(i, i32x8_from_floats(a), (int32_t)p.f[n]);
     CHECK(f, f32x8_from_ints(k), (float)integers.i[n]);
     CHECK(f, f32x8_gather(p.f + 4, (k & 7) - 4), p.f[integers.i[n] & 7]);
