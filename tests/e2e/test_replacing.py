@@ -165,7 +165,7 @@ def attribute(name, kind, value):
 
 ATTRIBUTES = [attribute("owner", "string", b"ACME"), attribute("comments", "string", b""),
               attribute("xDensity", "float", struct.pack("<f", 72)),
-              attribute("frame", "int", struct.pack("<i", -7)),
+              attribute("a name of more than 31 characters", "int", struct.pack("<i", -7)),
               attribute("time", "double", struct.pack("<d", 0.1)),
               attribute("worldToCamera", "m44f", struct.pack("<16f", *range(16))),
               attribute("views", "stringvector", b"\4\0\0\0left\5\0\0\0right"),

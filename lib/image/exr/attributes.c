@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define LONGEST_SHORT_NAME 31
+
 /* Attributes that are written anew, that describe the old texels, or that would bend normals. */
 static bool is_renewed_or_dropped(const exr_attribute_t *attribute)
 {
@@ -65,7 +67,7 @@ static bool can_copy(const exr_attribute_t *a)
 {
     return size_pointed_to(a) || is_number(a) || a->type == EXR_ATTR_STRING ||
            a->type == EXR_ATTR_STRING_VECTOR || a->type == EXR_ATTR_FLOAT_VECTOR ||
-           a->type == EXR_ATTR_OPAQUE;
+           (a->type == EXR_ATTR_OPAQUE && a->opaque->size > 0); /* OpenEXR leaks an empty one */
 }
 
 /* NULL after the last. */
@@ -76,6 +78,18 @@ static const exr_attribute_t *attribute_at(const nmti_exr_file *file, int32_t in
                                       index, &attribute) == EXR_ERR_SUCCESS
                ? attribute
                : NULL;
+}
+
+bool nmti_exr_has_long_names(const nmti_exr_file *file)
+{
+    const exr_attribute_t *a;
+    for (int32_t i = 0; (a = attribute_at(file, i)); i++)
+        if (NMTI_MAX(a->name_length, a->type_name_length) > LONGEST_SHORT_NAME)
+            return true;
+    for (uint32_t c = 0; c < file->layer.channel_count; c++)
+        if (file->layer.channels[c] && file->layer.channels[c]->name.length > LONGEST_SHORT_NAME)
+            return true;
+    return false;
 }
 
 void nmti_exr_list_unkept(const nmti_exr_file *file, nmti_metadata *metadata)

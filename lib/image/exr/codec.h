@@ -25,7 +25,6 @@ typedef struct nmti_exr_file {
     exr_attr_box2i_t window;
     uint32_t left, top; /* where the data window lies in the picture */
     exr_compression_t compression;
-    bool has_long_names;
     uint32_t chunk_width, chunk_height;
 } nmti_exr_file;
 
@@ -46,6 +45,9 @@ bool nmti_exr_choose_layer(nmti_picture *picture, exr_const_context_t context,
 /* The first names what the second cannot copy into the only part of a new file. */
 void nmti_exr_list_unkept(const nmti_exr_file *file, nmti_metadata *metadata);
 exr_result_t nmti_exr_copy_attributes(nmti_task *task, const nmti_exr_file *file, exr_context_t to);
+
+/* True if an attribute or a channel needs the flag for names that old readers cannot take. */
+bool nmti_exr_has_long_names(const nmti_exr_file *file);
 
 bool nmti_exr_open(nmti_picture *picture);
 bool nmti_exr_read(nmti_picture *picture, nmti_stream *stream);

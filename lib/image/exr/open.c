@@ -1,13 +1,9 @@
-#include "base/endian.h"
 #include "image/exr/codec.h"
 #include "image/strips.h"
 #include "image/tag.h"
 #include "image/unkept.h"
 
 #include <string.h>
-
-/* In the word that follows the signature. */
-#define LONG_NAMES_FLAG 0x400u
 
 static int64_t read_at(exr_const_context_t context, void *file, void *to, uint64_t size,
                        uint64_t offset, exr_stream_error_func_ptr_t on_error)
@@ -185,7 +181,6 @@ bool nmti_exr_open(nmti_picture *picture)
     if (!nmti_exr_choose_layer(picture, file->context, &file->layer) || !read_layout(task, file) ||
         !read_chunk_size(task, file))
         return false;
-    file->has_long_names = nmti_get_le32(picture->file.bytes.data + 4) & LONG_NAMES_FLAG;
     read_metadata(file, &picture->metadata);
     return check_complete(picture, file) && place_window(picture, file);
 }

@@ -97,7 +97,8 @@ static exr_result_t begin_part(const writer *w)
         exr_get_screen_window_width(file->context, file->layer.part, &screen_width);
     }
     int part;
-    exr_result_t result = exr_set_longname_support(w->context, file && file->has_long_names);
+    exr_result_t result =
+        exr_set_longname_support(w->context, file && nmti_exr_has_long_names(file));
     if (!result)
         result = exr_add_part(w->context, name, EXR_STORAGE_SCANLINE, &part);
     if (!result)
