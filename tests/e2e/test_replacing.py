@@ -37,13 +37,14 @@ def needs_allow_loss(path, words, *options):
 
 def test_png_chunks_stay_on_their_side_of_the_texels():
     before = [(b"eXIf", b"II*\0\x08\0\0\0\0\0\0\0\0\0"), (b"pHYs", bytes(9)), (b"oFFs", bytes(9)),
-              (b"bKGD", bytes(6)), (b"tIME", b"\x07\xe8\1\1\0\0\0"), (b"prIv", b"early")]
+              (b"bKGD", bytes(6)), (b"prIv", b"early")]
     after = [(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0<x/>"), (b"prIv", b"late")]
-    write_png("a.png", MAP, [(b"gAMA", b"\0\0\xb1\x8f"), (b"sBIT", b"\7\7\7"), *before], after)
+    write_png("a.png", MAP, [(b"gAMA", b"\0\0\xb1\x8f"), (b"sBIT", b"\7\7\7"), *before], [before[0], *after])
     convert("a.png", *FLIP)
     chunks = png_chunks("a.png")
     assert chunks[1 : 1 + len(before)] == before and chunks[-3:-1] == after
     assert {kind for kind, _ in chunks[1 + len(before) : -3]} == {b"IDAT"}
+    assert chunks.count(before[0]) == 1  # a repeat makes the file invalid
     assert np.array_equal(read_png("a.png"), FLIPPED)
     convert("a.png", *FLIP, "--bits", 16)
     assert b"bKGD" not in dict(png_chunks("a.png"))

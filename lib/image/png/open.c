@@ -12,6 +12,7 @@ typedef struct parser {
     nmti_picture *picture;
     nmti_png_file *png;
     size_t kept_capacity;
+    unsigned seen_once; /* see is_repeat() */
 } parser;
 
 static bool corrupt(const parser *w, const char *cause)
@@ -82,16 +83,27 @@ static bool keep_chunk(parser *w, const nmti_png_chunk *chunk)
     return true;
 }
 
+/* A file may have only one of each of these, but some versions of libpng write eXIf twice. */
+static bool is_repeat(parser *w, const nmti_png_chunk *chunk)
+{
+    static const char types[] = "eXIf pHYs oFFs bKGD sCAL sTER";
+    const char *found = strstr(types, chunk->type);
+    unsigned bit = found ? 1u << (size_t)(found - types) / sizeof chunk->type : 0;
+    bool seen = w->seen_once & bit;
+    w->seen_once |= bit;
+    return seen;
+}
+
 /* A chunk whose last letter is in lower case does not depend on the texels. */
 static bool sort_ancillary_chunk(parser *w, const nmti_png_chunk *chunk)
 {
     nmti_metadata *metadata = &w->picture->metadata;
-    if (chunk->type[3] >= 'a' || nmti_png_chunk_is(chunk, "tIME bKGD sCAL sTER"))
-        return keep_chunk(w, chunk);
+    if (chunk->type[3] >= 'a' || nmti_png_chunk_is(chunk, "bKGD sCAL sTER"))
+        return is_repeat(w, chunk) || keep_chunk(w, chunk);
     if (nmti_png_chunk_is(chunk, "mkBF mkBS mkBT mkTS"))
         nmti_cannot_keep(metadata, "Fireworks layers");
-    /* These only sum up the old texels, or say how they were stored. */
-    else if (!nmti_png_chunk_is(chunk, "sBIT hIST sPLT iDOT prVW acTL fcTL"))
+    /* These only sum up the old texels, or say how and when they were stored. */
+    else if (!nmti_png_chunk_is(chunk, "tIME sBIT hIST sPLT iDOT prVW acTL fcTL"))
         nmti_cannot_keep(metadata, "%s chunk", chunk->type);
     return true;
 }
