@@ -37,10 +37,11 @@ static const nmti_fit_shape shapes[] = {
      {MODE(LA, GREY_ALPHA, 5, 32), MODE(RGB, RGB, 4, 12)}},
 };
 
+/* Efforts: shapes, modes, starts, refinements, nudges, optimism, least gain, partitions. */
 static const nmti_fit_codec astc = {
     NMTI_ASTC, shapes, nmti_astc_partitions,
-    {{{3, 2, 1, 0, 0, 1.0f, 4, 64}, {4, 3, 5, 2, 4, 0.6f, 0, 64}},
-     {{2, 1, 3, 0, 0, 1.0f, 1, 64}, {4, 2, 5, 1, 4, 0.7f, 0, 64}}}};
+    {{{3, 2, 1, 0, 0, 1.0f, 6, 64}, {4, 3, 5, 2, 4, 0.6f, 0, 64}},
+     {{2, 1, 3, 0, 0, 1.0f, 2, 64}, {4, 2, 5, 1, 4, 0.7f, 0, 64}}}};
 /* clang-format on */
 
 /* The code for five trits or three quints, by the number that they spell. */
@@ -122,7 +123,7 @@ static nmti_bits pack_solid(nmti_rgba8 colour)
     return bits;
 }
 
-static void put_configuration(nmti_field_writer *out, const nmti_block *block)
+static void put_configuration(nmti_field_writer *out, const nmti_fitted_block *block)
 {
     uint32_t weights = block->mode->planes[0].weights, range = weights % 6 + 2, grid_4x4 = 0x40;
     nmti_put_field(out, grid_4x4 | range >> 1 | (range & 1) << 4 | weights / 6 << 9, 10);
@@ -139,7 +140,7 @@ static uint32_t brightness(nmti_rgba8 colour)
 }
 
 /* A brighter first endpoint would ask the decoder for blue contraction. */
-static void put_endpoints(nmti_field_writer *out, nmti_block *block)
+static void put_endpoints(nmti_field_writer *out, nmti_fitted_block *block)
 {
     nmti_astc_range range = nmti_astc_ranges[block->mode->planes[0].endpoints];
     uint8_t levels[SEQUENCE_ROOM] = {0};
@@ -159,7 +160,7 @@ static void put_endpoints(nmti_field_writer *out, nmti_block *block)
 }
 
 /* The levels of a row, in every other byte. */
-NMTI_INLINE uint64_t spread_row(const nmti_block *block, uint32_t plane, uint32_t y)
+NMTI_INLINE uint64_t spread_row(const nmti_fitted_block *block, uint32_t plane, uint32_t y)
 {
     uint64_t row = block->levels[plane][y / 2] >> y % 2 * 32 & UINT32_MAX;
     row = (row | row << 16) & 0x0000ffff0000ffffu;
@@ -167,7 +168,7 @@ NMTI_INLINE uint64_t spread_row(const nmti_block *block, uint32_t plane, uint32_
 }
 
 /* The weights run down from the top bit, with the planes interleaved. */
-static nmti_bits pack_weights(const nmti_block *block)
+static nmti_bits pack_weights(const nmti_fitted_block *block)
 {
     uint8_t levels[SEQUENCE_ROOM] = {0};
     uint32_t planes = block->shape->planes;
@@ -186,7 +187,7 @@ static nmti_bits pack_weights(const nmti_block *block)
     return (nmti_bits){reversed(out.bits.high), reversed(out.bits.low)};
 }
 
-static nmti_bits pack(nmti_block *block)
+static nmti_bits pack(nmti_fitted_block *block)
 {
     if (!block->shape)
         return pack_solid(block->endpoints[0][0]);

@@ -24,10 +24,11 @@ static const nmti_fit_shape shapes[] = {
                  {{0, NMTI_FOR_OPAQUE, {{NMTI_L8, NMTI_L32}}, NMTI_P_BIT_PER_ENDPOINT}}},
 };
 
+/* Efforts: shapes, modes, starts, refinements, nudges, optimism, least gain, partitions. */
 static const nmti_fit_codec bc7 = {
     NMTI_BC7, shapes, nmti_bc7_partitions,
-    {{{3, 1, 1, 0, 0, 1.2f, 8, 24}, {5, 2, 5, 2, 4, 0.6f, 0, 64}},
-     {{3, 1, 3, 0, 0, 1.2f, 12, 16}, {5, 2, 5, 2, 8, 0.5f, 0, 64}}}};
+    {{{3, 1, 1, 0, 0, 1.0f, 28, 24}, {5, 2, 5, 2, 4, 0.6f, 0, 64}},
+     {{3, 1, 3, 0, 0, 1.0f, 32, 16}, {5, 2, 5, 2, 8, 0.5f, 0, 64}}}};
 /* clang-format on */
 
 /* Mode 5 gives any colour exactly, a third of the way between two 7-bit endpoints. */
@@ -45,8 +46,8 @@ static nmti_bits pack_solid(nmti_rgba8 colour)
     return out.bits;
 }
 
-NMTI_INLINE void put_channel(nmti_field_writer *out, const nmti_block *block, uint32_t subsets,
-                             uint32_t channel, uint32_t bits)
+NMTI_INLINE void put_channel(nmti_field_writer *out, const nmti_fitted_block *block,
+                             uint32_t subsets, uint32_t channel, uint32_t bits)
 {
     for (uint32_t subset = 0; subset < subsets; subset++)
         for (uint32_t end = 0; end < 2; end++)
@@ -55,7 +56,7 @@ NMTI_INLINE void put_channel(nmti_field_writer *out, const nmti_block *block, ui
 }
 
 /* The second plane's channel changes places with alpha. The plane with two bits comes first. */
-NMTI_INLINE nmti_bits pack_planes(nmti_block *block, uint32_t mode, uint32_t colour_bits)
+NMTI_INLINE nmti_bits pack_planes(nmti_fitted_block *block, uint32_t mode, uint32_t colour_bits)
 {
     nmti_field_writer out = {{0, 0}, 0};
     nmti_orient_anchors(block, (nmti_line_count){1, 2}, 1);
@@ -76,7 +77,7 @@ typedef struct widths {
     uint32_t subsets, partition, channels, endpoint, p_bits, weight;
 } widths;
 
-NMTI_INLINE nmti_bits pack_subsets(nmti_block *block, uint32_t mode, widths w)
+NMTI_INLINE nmti_bits pack_subsets(nmti_fitted_block *block, uint32_t mode, widths w)
 {
     nmti_field_writer out = {{0, 0}, 0};
     uint32_t anchors = w.subsets > 1 ? nmti_bc7_anchors[block->partition_number] : 1;
@@ -92,7 +93,7 @@ NMTI_INLINE nmti_bits pack_subsets(nmti_block *block, uint32_t mode, widths w)
     return out.bits;
 }
 
-static nmti_bits pack(nmti_block *block)
+static nmti_bits pack(nmti_fitted_block *block)
 {
     if (!block->shape)
         return pack_solid(block->endpoints[0][0]);

@@ -25,6 +25,7 @@ static const nmti_fit_shape shapes[] = {
     {3, 1, NMTI_UASTC_THREE, {MODE(3, RGB, 4, 12)}},
 };
 
+/* Efforts: shapes, modes, starts, refinements, nudges, optimism, least gain, partitions. */
 static const nmti_fit_codec uastc = {
     NMTI_UASTC, shapes, nmti_astc_partitions,
     {{{4, 2, 3, 0, 2, 0.9f, 0, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}},
@@ -49,7 +50,8 @@ NMTI_INLINE void put_hints(nmti_field_writer *out, nmti_uastc_mode m, uint32_t h
 }
 
 /* All the digits come before all the bits. */
-NMTI_INLINE void put_endpoints(nmti_field_writer *out, nmti_uastc_mode m, const nmti_block *block)
+NMTI_INLINE void put_endpoints(nmti_field_writer *out, nmti_uastc_mode m,
+                               const nmti_fitted_block *block)
 {
     nmti_astc_range range = nmti_astc_ranges[m.endpoints];
     nmti_stored_level stored[MAX_ENDPOINT_VALUES];
@@ -74,7 +76,7 @@ NMTI_INLINE void put_endpoints(nmti_field_writer *out, nmti_uastc_mode m, const 
 }
 
 /* Two planes are interleaved, and the first texel is the anchor of both. */
-NMTI_INLINE void put_planes(nmti_field_writer *out, const nmti_block *block, uint32_t bits)
+NMTI_INLINE void put_planes(nmti_field_writer *out, const nmti_fitted_block *block, uint32_t bits)
 {
     uint64_t all = 0;
     for (uint32_t half = 0; half < 2; half++)
@@ -84,7 +86,7 @@ NMTI_INLINE void put_planes(nmti_field_writer *out, const nmti_block *block, uin
     nmti_put_field(out, all, 2 * NMTI_BLOCK_TEXELS * bits - 2);
 }
 
-NMTI_INLINE nmti_bits pack_in_mode(nmti_block *block, nmti_uastc_mode m)
+NMTI_INLINE nmti_bits pack_in_mode(nmti_fitted_block *block, nmti_uastc_mode m)
 {
     nmti_field_writer out = {{m.code, 0}, m.code_bits};
     if (!m.subsets) {
@@ -108,7 +110,7 @@ NMTI_INLINE nmti_bits pack_in_mode(nmti_block *block, nmti_uastc_mode m)
     return out.bits;
 }
 
-static nmti_bits pack(nmti_block *block)
+static nmti_bits pack(nmti_fitted_block *block)
 {
     uint32_t wanted = block->shape ? block->mode->id : NMTI_UASTC_SOLID;
     nmti_bits bits = {0, 0};

@@ -56,8 +56,8 @@ typedef struct nmti_fit_effort {
     uint8_t starts;      /* first guesses at the ends of each line */
     uint8_t refinements; /* rounds of least squares */
     uint8_t nudges;      /* trial moves of the endpoints by one level */
-    float optimism;      /* a mode is fitted if its estimated error, times this, would win */
-    float good_enough;   /* a block with less squared error needs no second line */
+    float optimism;      /* estimates of error are multiplied by this */
+    float least_gain;    /* in squared error, over eight blocks, for which a fit is tried */
     uint8_t partitions;  /* how many of each shape's to consider */
 } nmti_fit_effort;
 

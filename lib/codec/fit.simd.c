@@ -11,8 +11,10 @@
 #define CHANNELS_WON 0.7f
 #define ENDPOINT_SHARE 0.6f
 
-/* Subsets take longer than a second plane, so they wait for an error this many times larger. */
-#define SUBSET_COST 4.0f
+/* The share of a block's error that a shape can hope to remove. That of subsets is lowered, since
+ * they take longer to try. */
+#define PLANE_GAIN 0.6f
+#define SUBSET_GAIN 0.08f
 
 typedef struct search {
     const nmti_fit_codec *codec;
@@ -20,6 +22,7 @@ typedef struct search {
     fit_blocks blocks;
     texel_lanes flat[FIT_TEXELS]; /* normals, from flatten_normals() */
     i32x8 facing;                 /* the channel in which normals are longest, or -1 */
+
     fit_line whole;
     fit_encoding best;
 } search;
@@ -30,15 +33,22 @@ typedef struct layout {
     int line_count;
     fit_line *lines[NMTI_MAX_SUBSETS];
     fit_line own_lines[NMTI_MAX_SUBSETS];
+    i32x8 members[NMTI_MAX_SUBSETS][FIT_TEXELS];
     texel_lanes swapped[FIT_TEXELS]; /* with the second plane's channel last */
     fit_encoding encoding;
 } layout;
 
+#define ALL                            \
+    {                                  \
+        -1, -1, -1, -1, -1, -1, -1, -1 \
+    }
+static const i32x8 everywhere[FIT_TEXELS] = {ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL,
+                                             ALL, ALL, ALL, ALL, ALL, ALL, ALL, ALL};
+
 static void measure_all(fit_line *l, const f32x8 *values, int channels)
 {
     l->values = values, l->channels = channels;
-    EACH_TEXEL (t)
-        l->members[t] = i32x8_splat(-1);
+    l->members = everywhere;
     nmti_measure_line(l);
 }
 
@@ -94,13 +104,16 @@ static void lay_out_subsets(const search *s, layout *out)
     nmti_choose_partition(&s->whole, out->shape->subsets, s->codec->partitions + first,
                           NMTI_MIN(count, s->lines.effort->partitions), &e->partition);
     e->partition += first;
-    e->subsets =
-        (i32x8)f32x8_gather((const float *)(const void *)s->codec->partitions, e->partition);
+    uint32_t subsets[NMTI_LANES];
+    for (int i = 0; i < NMTI_LANES; i++)
+        subsets[i] = s->codec->partitions[e->partition[i]];
+    e->subsets = i32x8_load(subsets);
     for (int subset = 0; subset < out->line_count; subset++) {
         fit_line *l = out->lines[subset];
         l->values = s->whole.values, l->channels = s->whole.channels;
+        l->members = out->members[subset];
         EACH_TEXEL (t)
-            l->members[t] = NMTI_EQUAL(e->subsets >> 2 * t & 3, subset);
+            out->members[subset][t] = NMTI_EQUAL(e->subsets >> 2 * t & 3, subset);
         nmti_measure_line(l);
     }
 }
@@ -108,7 +121,7 @@ static void lay_out_subsets(const search *s, layout *out)
 static void lay_out(search *s, int number, layout *out)
 {
     const nmti_fit_shape *shape = out->shape = &s->codec->shapes[number];
-    out->line_count = shape->subsets * shape->planes;
+    out->line_count = shape->planes == 2 ? 2 : shape->subsets;
     for (int i = 0; i < NMTI_MAX_SUBSETS; i++)
         out->lines[i] = &out->own_lines[i];
     out->encoding.shape = i32x8_splat(number);
@@ -227,6 +240,14 @@ static void try_modes(search *s, layout *in, i32x8 allowed)
         keep_where(better, in, s->blocks.channels, &s->best);
 }
 
+/* A fit takes as long for one block as for all of them, so their gains are added up. */
+static bool is_worth_it(const search *s, f32x8 gains)
+{
+    gains = f32x8_max(gains, (f32x8){0});
+    gains += NMTI_PICK_LANES(gains, gains, 4, 5, 6, 7, 0, 1, 2, 3);
+    return (gains[0] + gains[1]) + (gains[2] + gains[3]) > s->lines.effort->least_gain;
+}
+
 static void try_shape(search *s, layout *in)
 {
     const nmti_fit_effort *effort = s->lines.effort;
@@ -244,8 +265,7 @@ static void try_shape(search *s, layout *in)
         *mode = (i32x8){0};
         for (int m = 0; m < count; m++)
             i32x8_set_where(f32x8_improves(&least, estimates[m]), mode, i32x8_splat(m));
-        if (!i32x8_any(NMTI_LESS(least * effort->optimism, s->best.error) &
-                       NMTI_GREATER(s->best.error, effort->good_enough)))
+        if (!is_worth_it(s, s->best.error - least * effort->optimism))
             return;
         try_modes(s, in, NMTI_LESS(least, INFINITY));
         for (int m = 0; m < count; m++)
@@ -270,10 +290,9 @@ static void try_shapes(search *s)
     layout current;
     memset(current.encoding.weights[1], 0, sizeof current.encoding.weights[1]);
     for (int number = 0; number < s->lines.effort->shapes; number++) {
-        float good_enough =
-            s->lines.effort->good_enough * (s->codec->shapes[number].subsets > 1 ? SUBSET_COST : 1);
-        if (!i32x8_any(NMTI_GREATER(s->best.error, good_enough)))
-            return;
+        float share = s->codec->shapes[number].subsets > 1 ? SUBSET_GAIN : PLANE_GAIN;
+        if (!is_worth_it(s, s->best.error * share))
+            continue;
         lay_out(s, number, &current);
         try_shape(s, &current);
     }

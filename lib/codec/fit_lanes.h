@@ -20,8 +20,9 @@ _Static_assert(NMTI_FIT_BLOCKS == NMTI_LANES, "a block for each lane");
 /* Keeps a flat block from dividing by zero. */
 #define FIT_TINY 1e-6f
 
-#define EACH_TEXEL(t) _Pragma("GCC unroll 1") for (int t = 0; (t) < FIT_TEXELS; (t)++)
-#define EACH_CHANNEL(c, count) _Pragma("GCC unroll 4") for (int c = 0; (c) < (count); (c)++)
+/* Unrolling the texels would only make the code larger. */
+#define EACH_TEXEL(t) _Pragma("GCC unroll 1") for (int(t) = 0; (t) < FIT_TEXELS; (t)++)
+#define EACH_CHANNEL(c, count) _Pragma("GCC unroll 4") for (int(c) = 0; (c) < (count); (c)++)
 
 /* Calls an inline function with the number of channels, as a constant, for its last argument. */
 #define WITH_CONSTANT_CHANNELS(channels, function, ...) \
@@ -143,8 +144,8 @@ typedef struct fit_precision {
 /* Some channels of some texels, and the line that is fitted to them. */
 typedef struct fit_line {
     int channels;
-    const f32x8 *values; /* the first channel of the first texel, in an array of texel_lanes */
-    i32x8 members[FIT_TEXELS];
+    const f32x8 *values;  /* the first channel of the first texel, in an array of texel_lanes */
+    const i32x8 *members; /* a mask for each texel */
 
     /* From nmti_measure_line(). */
     f32x8 count, mean[4], covariance[4][4], axis[4];

@@ -8,22 +8,22 @@
 #define NMTI_EACH_BYTE 0x0101010101010101u
 
 /* One fitted block. */
-typedef struct nmti_block {
+typedef struct nmti_fitted_block {
     const nmti_fit_shape *shape; /* NULL for a solid block */
     const nmti_fit_mode *mode;
     uint32_t partition_number, partition, second_plane, hints;
     nmti_rgba8 endpoints[NMTI_MAX_SUBSETS][2];
     uint64_t levels[2][2]; /* of each plane's weights, a byte each */
-} nmti_block;
+} nmti_fitted_block;
 
-typedef nmti_bits nmti_pack_fn(nmti_block *block);
+typedef nmti_bits nmti_pack_fn(nmti_fitted_block *block);
 
 NMTI_INLINE uint32_t nmti_channel_of(nmti_rgba8 texel, uint32_t channel)
 {
     return texel >> 8 * channel & UINT8_MAX;
 }
 
-NMTI_INLINE uint32_t nmti_level_at(const nmti_block *block, uint32_t plane, uint32_t texel)
+NMTI_INLINE uint32_t nmti_level_at(const nmti_fitted_block *block, uint32_t plane, uint32_t texel)
 {
     return block->levels[plane][texel / 8] >> texel % 8 * 8 & UINT8_MAX;
 }
@@ -51,7 +51,7 @@ typedef struct nmti_line_count {
 
 /* If `wanted`, swaps the ends of one line and mirrors its weights. The texels stay the same. That
  * is as likely as not, so there is no branch. */
-NMTI_INLINE void nmti_reverse_line(nmti_block *block, nmti_line_count lines, uint32_t subset,
+NMTI_INLINE void nmti_reverse_line(nmti_fitted_block *block, nmti_line_count lines, uint32_t subset,
                                    uint32_t plane, bool wanted)
 {
     uint32_t second = lines.planes == 2 ? 0xffu << 8 * block->second_plane : 0;
@@ -69,7 +69,8 @@ NMTI_INLINE void nmti_reverse_line(nmti_block *block, nmti_line_count lines, uin
 }
 
 /* Clears the high bit of the weight of each anchor, of which each subset has one. */
-NMTI_INLINE void nmti_orient_anchors(nmti_block *block, nmti_line_count lines, uint32_t anchors)
+NMTI_INLINE void nmti_orient_anchors(nmti_fitted_block *block, nmti_line_count lines,
+                                     uint32_t anchors)
 {
     for (uint32_t plane = 0; plane < lines.planes; plane++) {
         uint32_t top = nmti_astc_ranges[block->mode->planes[plane].weights].top;
@@ -106,25 +107,25 @@ NMTI_INLINE void nmti_put_levels(nmti_field_writer *out, const uint64_t levels[2
     nmti_put_field(out, all, NMTI_BLOCK_TEXELS * bits - removed);
 }
 
-NMTI_INLINE nmti_block nmti_fitted_block(const nmti_fit_codec *codec, const nmti_fitted_blocks *all,
-                                         uint32_t i)
+NMTI_INLINE void nmti_get_fitted_block(const nmti_fit_codec *codec, const nmti_fitted_blocks *all,
+                                       uint32_t i, nmti_fitted_block *block)
 {
-    nmti_block block = {.partition_number = (uint32_t)all->partition[i],
-                        .second_plane = (uint32_t)all->second_plane[i],
-                        .hints = codec->storage == NMTI_UASTC ? all->hints[i] : 0};
-    for (uint32_t end = 0; end < 2; end++) {
-        for (uint32_t subset = 0; subset < NMTI_MAX_SUBSETS; subset++)
-            block.endpoints[subset][end] = all->endpoints[subset][end][i];
-        for (uint32_t plane = 0; plane < 2; plane++)
-            block.levels[plane][end] =
-                all->levels[plane][2 * end][i] | (uint64_t)all->levels[plane][2 * end + 1][i] << 32;
-    }
-    if (all->shape[i] != NMTI_SOLID) {
-        block.shape = &codec->shapes[all->shape[i]];
-        block.mode = &block.shape->modes[all->mode[i]];
-        block.partition = block.shape->subsets > 1 ? codec->partitions[all->partition[i]] : 0;
-    }
-    return block;
+    block->partition_number = (uint32_t)all->partition[i];
+    block->second_plane = (uint32_t)all->second_plane[i];
+    block->hints = codec->storage == NMTI_UASTC ? all->hints[i] : 0;
+    for (uint32_t subset = 0; subset < NMTI_MAX_SUBSETS; subset++)
+        for (uint32_t end = 0; end < 2; end++)
+            block->endpoints[subset][end] = all->endpoints[subset][end][i];
+    for (uint32_t plane = 0; plane < 2; plane++)
+        for (size_t half = 0; half < 2; half++)
+            block->levels[plane][half] = all->levels[plane][2 * half][i] |
+                                         (uint64_t)all->levels[plane][2 * half + 1][i] << 32;
+    block->shape = NULL;
+    if (all->shape[i] == NMTI_SOLID)
+        return;
+    block->shape = &codec->shapes[all->shape[i]];
+    block->mode = &block->shape->modes[all->mode[i]];
+    block->partition = block->shape->subsets > 1 ? codec->partitions[all->partition[i]] : 0;
 }
 
 NMTI_INLINE void nmti_fit_and_pack(const nmti_fit_codec *codec, nmti_pack_fn *pack,
@@ -135,7 +136,8 @@ NMTI_INLINE void nmti_fit_and_pack(const nmti_fit_codec *codec, nmti_pack_fn *pa
         nmti_fitted_blocks fitted;
         fit(codec, row, x, &fitted);
         for (uint32_t i = 0; i < NMTI_FIT_BLOCKS && x < row->width; i++, x += NMTI_BLOCK_SIDE) {
-            nmti_block block = nmti_fitted_block(codec, &fitted, i);
+            nmti_fitted_block block;
+            nmti_get_fitted_block(codec, &fitted, i, &block);
             nmti_store_bits(blocks, pack(&block));
             blocks += NMTI_BLOCK_BYTES;
         }
