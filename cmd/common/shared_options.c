@@ -18,12 +18,16 @@ const cli_option cli_output_options[] = {
      .help = "keep only the first image of an animation, array or cube map"},
     {"compress", .type = &cli_either, .offset = FIELD(compress_best),
      .choices = (const char *const[]){"fast", "best", NULL},
-     .help = "best is smaller, and much slower"},
+     .help = "best gives smaller files, or blocks with less error; it is slower"},
     {"codec", .type = &cli_choice, .offset = FIELD(codec), .choices = nmt_codec_names,
      .first_choice = NMT_CODEC_BC5,
-     .help = "for DDS and KTX2 (default bc5); bc5s is signed, bc3 is DXT5nm"},
+     .help = "for DDS, KTX2, KTX and ASTC files (default: the engine's, else bc5 or astc); uastc "
+             "is for the web, astc for phones, bc4 for grey images"},
+    {"block", .type = &cli_choice, .offset = FIELD(block), .choices = nmt_block_names,
+     .first_choice = NMT_BLOCK_4X4, .value = "WxH",
+     .help = "ASTC's block, from 4x4 (default, least error) to 8x8 (smallest)"},
     {"no-mips", .type = &cli_flag, .offset = FIELD(no_mips),
-     .help = "for DDS and KTX2: write the full size only"},
+     .help = "for DDS, KTX2 and KTX: write the full size only"},
     {0},
 };
 

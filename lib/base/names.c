@@ -1,4 +1,4 @@
-/* The words for the public enums, and the table of engines. */
+/* The words for the public enums. */
 #include "base/task.h"
 #include "base/text.h"
 
@@ -27,27 +27,10 @@ const char *const nmt_tangents_names[] = {"auto",     "stored",     "mikktspace"
                                           "seamless", "derivative", NULL};
 const char *const nmt_frame_names[] = {"auto",       "pixel",       "vertex",
                                        "normalized", "orthonormal", NULL};
-const char *const nmt_codec_names[] = {"auto", "bc5", "bc5s", "bc3", "raw", NULL};
-
-/* docs/engines.md gives the source for each row. */
-const nmt_engine nmt_engines[] = {
-    {"gl", NMT_GL, NMT_FRAME_AUTO},      {"dx", NMT_DX, NMT_FRAME_AUTO},
-    {"gltf", NMT_GL, NMT_FRAME_AUTO},    {"blender", NMT_GL, NMT_FRAME_PIXEL},
-    {"unity", NMT_GL, NMT_FRAME_PIXEL},  {"unity-builtin", NMT_GL, NMT_FRAME_VERTEX},
-    {"godot", NMT_GL, NMT_FRAME_VERTEX}, {"threejs", NMT_GL, NMT_FRAME_NORMALIZED},
-    {"bevy", NMT_GL, NMT_FRAME_PIXEL},   {"filament", NMT_GL, NMT_FRAME_PIXEL},
-    {"maya", NMT_GL, NMT_FRAME_AUTO},    {"unreal", NMT_DX, NMT_FRAME_AUTO},
-    {"source", NMT_DX, NMT_FRAME_AUTO},  {"cryengine", NMT_DX, NMT_FRAME_AUTO},
-    {"3dsmax", NMT_DX, NMT_FRAME_AUTO},  {0},
-};
-
-const nmt_engine *nmt_engine_find(const char *name)
-{
-    for (const nmt_engine *engine = nmt_engines; engine->name; engine++)
-        if (nmti_equal_nocase(name, engine->name))
-            return engine;
-    return NULL;
-}
+const char *const nmt_codec_names[] = {"auto",  "bc5",  "bc5s", "bc3", "raw",
+                                       "uastc", "astc", "bc7",  "bc4", NULL};
+const char *const nmt_block_names[] = {"auto", "4x4", "5x4", "5x5", "6x5",
+                                       "6x6",  "8x5", "8x6", "8x8", NULL};
 
 static int find_name(const char *const *names, const char *text, size_t length)
 {

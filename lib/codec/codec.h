@@ -73,13 +73,13 @@ struct nmti_texel_format {
     uint32_t dxgi[3];         /* plain, sRGB, typeless: all hold the same data */
     uint32_t vulkan[2];       /* plain, sRGB. UASTC has none: its colour model names it. */
 
-    /* The rest is zero for plain texels. */
+    /* The rest is zero for plain texels, apart from `opengl`. */
     uint8_t block_width, block_height;
     uint8_t colour_model;      /* in KTX2's data format descriptor */
-    uint32_t opengl[2];        /* plain, sRGB */
+    uint32_t opengl[2];        /* plain, sRGB: the internal format in KTX 1 */
     nmt_encoding own_encoding; /* the default for normal maps; AUTO if it cannot hold them */
     uint32_t encodings;        /* all that it holds, as NMTI_ENCODING_BIT() */
-    nmti_encode_fn *encode;    /* NULL if lib/codec has none */
+    nmti_encode_fn *encode;    /* NULL if there is none, or if astc_library.h does it */
     nmti_decode_fn *decode;    /* the same */
 };
 
@@ -93,8 +93,13 @@ const nmti_texel_format *nmti_texels_of_opengl(uint32_t code);
 const nmti_texel_format *nmti_texels_of_blocks(nmti_storage storage, uint32_t width,
                                                uint32_t height);
 
-/* What a codec writes. Only NMT_CODEC_RAW looks at `type`. */
+/* What a codec writes. Only NMT_CODEC_RAW looks at `type`. ASTC has 4x4 blocks. */
 const nmti_texel_format *nmti_texels_of_codec(nmt_codec codec, nmt_sample type);
+const nmti_texel_format *nmti_texels_of_astc(nmt_block block);
+
+/* The reverse of those two. Each gives AUTO for a format that no option names. */
+nmt_codec nmti_codec_of_texels(const nmti_texel_format *texels);
+nmt_block nmti_block_of_texels(const nmti_texel_format *texels);
 
 /* The smallest type that holds every channel. */
 nmt_sample nmti_texels_sample_type(const nmti_texel_format *texels);

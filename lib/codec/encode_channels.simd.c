@@ -4,7 +4,6 @@
 
 #include "base/endian.h"
 #include "base/simd.h"
-#include "codec/texel_format.h"
 
 #include <math.h>
 
@@ -251,12 +250,4 @@ void NMTI_KERNEL(nmti_encode_channels)(const nmti_texel_format *texels, const nm
                 store_channel(&s, texels, nmti_texels_units(texels, count), out);
         }
     }
-}
-
-void NMTI_KERNEL(nmti_encode_blocks)(const nmti_texel_format *texels,
-                                     const float *const rows[NMTI_BLOCK_SIDE], uint32_t width,
-                                     size_t pitch, uint8_t *blocks)
-{
-    nmti_block_row row = {{rows[0], rows[1], rows[2], rows[3]}, width, .planes = 3, .pitch = pitch};
-    NMTI_KERNEL(nmti_encode_channels)(texels, &row, blocks);
 }

@@ -7,9 +7,9 @@
 #include "image/samples.h"
 
 /* TGA has no signature, so it comes last. */
-static const nmti_image_format *const formats[] = {&nmti_png,  &nmti_jpeg, &nmti_exr,
-                                                   &nmti_tiff, &nmti_webp, &nmti_dds,
-                                                   &nmti_ktx2, &nmti_bmp,  &nmti_tga};
+static const nmti_image_format *const formats[] = {
+    &nmti_png,  &nmti_jpeg, &nmti_exr,       &nmti_tiff, &nmti_webp, &nmti_dds,
+    &nmti_ktx2, &nmti_ktx1, &nmti_astc_file, &nmti_bmp,  &nmti_tga};
 
 const nmti_image_format *nmti_format_of_content(nmti_bytes file)
 {

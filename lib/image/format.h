@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "image/picture.h"
 
-#define NMTI_FORMAT_LIST "png, jpg, exr, tif, webp, dds, ktx2, bmp or tga"
+#define NMTI_FORMAT_LIST "png, jpg, exr, tif, webp, dds, ktx2, ktx, astc, bmp or tga"
 #define NMTI_HEAD_SIZE 64
 #define NMTI_SAMPLE_BIT(type) (1u << (type))
 
@@ -41,11 +41,11 @@ typedef struct nmti_image_format {
     bool lacks_tag;
     bool lossy;   /* writing quantises, so naming the format accepts 8 bits. Its writer sets the
                      checksum. */
-    bool texture; /* DDS and KTX2: written with a codec and mips, by pipeline/write_texture.h */
+    bool texture; /* for a GPU: written with a codec and mips, by pipeline/write_texture.h */
 } nmti_image_format;
 
 extern const nmti_image_format nmti_png, nmti_jpeg, nmti_exr, nmti_tiff, nmti_webp, nmti_dds,
-    nmti_ktx2, nmti_bmp, nmti_tga;
+    nmti_ktx2, nmti_ktx1, nmti_astc_file, nmti_bmp, nmti_tga;
 
 /* Both give NULL where no format fits. Extensions may have a dot, and any letter case. */
 const nmti_image_format *nmti_format_of_content(nmti_bytes file);

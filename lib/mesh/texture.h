@@ -67,7 +67,7 @@ bool nmti_model_replace_image(nmti_model *model, size_t image, nmti_bytes conten
 /* The URI of the image's file, or NULL if it is embedded. */
 const char *nmti_model_image_uri(const nmti_model *model, size_t image);
 
-/* By its media type or URI. glTF's KTX2 is Basis Universal, which cannot be decoded. */
+/* By its media type or URI. */
 bool nmti_model_image_is_ktx2(const nmti_model *model, size_t image);
 
 /* Gives these uses of `*image` a copy of it, so that its other users keep the original, and sets

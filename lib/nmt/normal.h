@@ -104,11 +104,54 @@ typedef struct nmt_face_filter {
     __extension__ union { struct { NMT_FACE_FILTER_FIELDS }; nmt_face_filter faces; }
 // clang-format on
 
+/* The texels of a GPU texture: a DDS, KTX2, KTX 1 or .astc file. */
+typedef enum nmt_codec {
+    NMT_CODEC_AUTO, /* the engine's, or the format's; an unnamed format keeps the input's codec */
+    NMT_CODEC_BC5,
+    NMT_CODEC_BC5_SIGNED,
+    NMT_CODEC_BC3, /* DXT5nm */
+    NMT_CODEC_RAW,
+    NMT_CODEC_UASTC,
+    NMT_CODEC_ASTC,
+    NMT_CODEC_BC7,
+    NMT_CODEC_BC4, /* for grey images: it cannot hold a normal map */
+} nmt_codec;
+extern const char *const nmt_codec_names[];
+
+/* The texels in one block of ASTC. Every block takes 16 bytes. */
+typedef enum nmt_block {
+    NMT_BLOCK_AUTO, /* 4x4, or the input's where its codec is kept */
+    NMT_BLOCK_4X4,
+    NMT_BLOCK_5X4,
+    NMT_BLOCK_5X5,
+    NMT_BLOCK_6X5,
+    NMT_BLOCK_6X6,
+    NMT_BLOCK_8X5,
+    NMT_BLOCK_8X6,
+    NMT_BLOCK_8X8,
+} nmt_block;
+extern const char *const nmt_block_names[];
+
+/* One kind of GPU texture that an engine loads. */
+typedef struct nmt_engine_texture {
+    const char *container; /* its extension, such as "ktx2" */
+    nmt_codec codec;       /* NMT_CODEC_AUTO where the engine does not say which it takes */
+    /* What its shaders read as a normal map, the default first; none if any will do. */
+    nmt_encoding encodings[4];
+    unsigned blocks;   /* for ASTC, the bit 1 << nmt_block of each size; 0 for all */
+    unsigned samples;  /* for raw texels, the bit 1 << nmt_sample of each type; 0 for all */
+    bool whole_blocks; /* the image's sides must be multiples of the block's */
+    bool upside_down;  /* it is loaded, but with the top row at the bottom */
+} nmt_engine_texture;
+
 /* What an engine expects. "gl" and "dx" are rows too. */
 typedef struct nmt_engine {
     const char *name;
     nmt_convention convention;
     nmt_frame frame; /* NMT_FRAME_AUTO where the engine's docs and source do not confirm one */
+    /* Ends with a NULL container; the first for each container is its default. NULL where nothing
+     * is confirmed, and then nothing is refused. */
+    const nmt_engine_texture *textures;
 } nmt_engine;
 extern const nmt_engine nmt_engines[]; /* ends with a NULL name */
 
@@ -132,27 +175,18 @@ typedef struct nmt_axes_text {
 bool nmt_axes_parse(const char *text, nmt_axes *axes);
 nmt_axes_text nmt_axes_format(nmt_axes axes);
 
-/* The texels of a DDS or KTX2 file. */
-typedef enum nmt_codec {
-    NMT_CODEC_AUTO, /* BC5; an unnamed format keeps the input's codec */
-    NMT_CODEC_BC5,
-    NMT_CODEC_BC5_SIGNED,
-    NMT_CODEC_BC3, /* DXT5nm */
-    NMT_CODEC_RAW,
-} nmt_codec;
-extern const char *const nmt_codec_names[];
-
 /* Shared by every call that writes a normal map. */
 typedef struct nmt_output_opts {
-    const nmt_engine *to;  /* NULL keeps the convention */
+    const nmt_engine *to;  /* NULL keeps the convention. A texture must be one that it loads. */
     nmt_axes axes;         /* applied before `to` */
     nmt_encoding encoding; /* by default rgb, or the codec's own */
     int bits;              /* 8, 16 or 32; 0 follows the input. In EXR, 16 is half. */
     bool drop_alpha;
     bool allow_loss;    /* go on with the first image of an animation, array or cube map */
-    bool compress_best; /* smaller and much slower */
+    bool compress_best; /* a smaller file, or blocks with less error; much slower */
     nmt_codec codec;
     bool no_mips;
+    nmt_block block; /* implies NMT_CODEC_ASTC */
 } nmt_output_opts;
 
 #endif

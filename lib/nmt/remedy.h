@@ -21,6 +21,7 @@ extern const char *const nmt_tool_names[];
 #define NMT_OPTIONS(X) \
     X(ALL, "all") X(ALLOW_LOSS, "allow-loss") X(ASSUME, "assume") X(AXES, "axes") \
     X(BASIS, "basis") X(BESIDE, "beside") X(BITS, "bits") X(CHANNEL, "channel") \
+    X(BLOCK, "block") \
     X(CODEC, "codec") X(COMPARE, "compare") X(CREASE, "crease") X(DETAIL, "detail") \
     X(DROP_ALPHA, "drop-alpha") X(EMBED, "embed") X(ENCODING, "encoding") X(EXPECT, "expect") \
     X(EXT, "ext") \

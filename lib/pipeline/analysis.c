@@ -1,6 +1,7 @@
 #include "pipeline/analysis.h"
 
 #include "normal/detect/height.h"
+#include "normal/detect/kind.h"
 #include "normal/detect/votes.h"
 #include "pipeline/convention.h"
 #include "space/seams.h"
@@ -55,6 +56,22 @@ static bool find_convention(nmti_picture *picture, nmti_analysis_opts opts,
     return true;
 }
 
+/* In ASTC and UASTC, grey with alpha is ra by custom, even where it is too flat to show that. */
+static void prefer_ra(const nmti_picture *picture, nmti_verdict *verdict)
+{
+    const nmti_sample *sample = &picture->sample;
+    nmt_codec codec = picture->metadata.codec;
+    if ((codec != NMT_CODEC_ASTC && codec != NMT_CODEC_UASTC) || !nmti_has_alpha(picture->layout) ||
+        !nmti_sample_is_grey(sample))
+        return;
+    nmti_cloud cloud = nmti_cloud_of(sample, (nmti_reading){NMT_ENCODING_RA, NMT_GAMMA_NONE});
+    if (!nmti_cloud_may_be_tangent(&cloud))
+        return;
+    nmti_judge_sample(sample, NMT_ENCODING_RA, verdict);
+    if (verdict->grade == NMTI_NOT_NORMAL)
+        *verdict = (nmti_verdict){NMTI_MAYBE_NORMAL, NMT_KIND_TANGENT, .encoding = NMT_ENCODING_RA};
+}
+
 bool nmti_analyze(nmti_picture *picture, nmti_analysis_opts opts, nmti_verdict *verdict)
 {
     nmt_encoding stated = opts.encoding ? opts.encoding : picture->metadata.encoding;
@@ -71,6 +88,8 @@ bool nmti_analyze(nmti_picture *picture, nmti_analysis_opts opts, nmti_verdict *
     if (!sample)
         return false;
     nmti_judge_sample(sample, stated, verdict);
+    if (!stated || stated == NMT_ENCODING_RA)
+        prefer_ra(picture, verdict);
     nmti_settle_role(picture, opts.hints, verdict);
     if (!opts.in_full || !nmti_is_normal_map(verdict))
         return true;

@@ -150,3 +150,34 @@ bool nmti_map_write_for_model(nmti_map *map, const nmt_output_opts *opts, nmti_b
            nmti_map_write_to(map, source == &nmti_webp ? source : &nmti_png, output, opts) &&
            nmti_output_bytes(output, file);
 }
+
+bool nmti_map_write_basisu(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file)
+{
+    nmti_task *task = map->stream.task;
+    if (map->origin->metadata.codec != NMT_CODEC_UASTC)
+        return nmti_fail(task, NMT_ERR_LOSS,
+                         "it is a GPU texture; fix the image that it was made from");
+    if (task->job.in_place && !opts->allow_loss)
+        return nmti_refuse(task, NMT_ERR_LOSS,
+                           NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to accept that")),
+                           "its UASTC texels would be compressed again, which adds error");
+    nmti_note(task, "the UASTC texels of %s are compressed again, which adds error",
+              map->origin->path);
+    nmt_output_opts basisu = *opts;
+    basisu.codec = NMT_CODEC_UASTC;
+    basisu.no_mips = map->origin->metadata.mip_levels == 1;
+    nmti_output *output = nmti_output_in_memory(task);
+    return output && nmti_map_write_to(map, &nmti_ktx2, output, &basisu) &&
+           nmti_output_bytes(output, file);
+}
+
+bool nmti_model_skip_ktx2(nmti_model *model, size_t image, const char *outcome)
+{
+    nmt_error why = model->task->error;
+    if (why.status != NMT_ERR_KIND || !nmti_model_image_is_ktx2(model, image) ||
+        !nmti_clear_error(model->task))
+        return false;
+    nmti_warn(model->task, "%s is %s: %s", nmti_model_image_name(model, image), outcome,
+              why.message);
+    return true;
+}

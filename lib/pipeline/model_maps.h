@@ -45,4 +45,12 @@ nmti_picture *nmti_model_picture(nmti_model *model, size_t image);
  * its extension asks; all else becomes PNG. */
 bool nmti_map_write_for_model(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file);
 
+/* The same for a map from a GPU texture, which becomes UASTC in KTX2, as KHR_texture_basisu has it.
+ * That adds error, so in place it needs `allow_loss`. */
+bool nmti_map_write_basisu(nmti_map *map, const nmt_output_opts *opts, nmti_bytes *file);
+
+/* Call when nmti_model_picture() has failed. If the image is a sound KTX2 that we cannot decode,
+ * such as ETC1S, clears the error, warns that the image is `outcome`, and returns true. */
+bool nmti_model_skip_ktx2(nmti_model *model, size_t image, const char *outcome);
+
 #endif

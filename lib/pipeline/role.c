@@ -42,6 +42,7 @@ static bool is_likely(const nmti_picture *picture, const nmti_verdict *verdict)
     bool stores_z =
         verdict->encoding == NMT_ENCODING_RGB || verdict->encoding == NMT_ENCODING_SIGNED;
     return picture->metadata.encoding ||
+           (verdict->encoding == NMT_ENCODING_RA && picture->metadata.codec == NMT_CODEC_ASTC) ||
            (stores_z && cloud.unit > 0.99f &&
             (verdict->kind == NMT_KIND_OBJECT || cloud.middle_z > 0.5f));
 }

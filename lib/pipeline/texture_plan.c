@@ -1,10 +1,12 @@
 #include "pipeline/texture_plan.h"
 
 #include "codec/encode.h"
+#include "image/texture/writer.h"
 #include "image/unkept.h"
+#include "pipeline/engine_textures.h"
 #include "pipeline/sample_plan.h"
 
-/* NULL unless the map was read from DDS or KTX2. */
+/* NULL unless the map was read from a GPU texture. */
 static const nmti_texture *source_texture(const nmti_map *map)
 {
     const nmti_picture *origin = map->origin;
@@ -16,10 +18,8 @@ static const nmti_texture *source_texture(const nmti_map *map)
 /* AUTO stands for the codec's own encoding. */
 static bool codec_holds(nmt_codec codec, nmt_encoding encoding)
 {
-    if (codec == NMT_CODEC_RAW || !encoding)
-        return true;
-    return codec == NMT_CODEC_BC3 ? encoding == NMT_ENCODING_AG
-                                  : encoding == NMT_ENCODING_RG || encoding == NMT_ENCODING_OCT;
+    return codec == NMT_CODEC_RAW || !encoding ||
+           nmti_texels_of_codec(codec, NMT_U8)->encodings & NMTI_ENCODING_BIT(encoding);
 }
 
 /* AUTO if we cannot write it. Whether BC3 is DXT5nm may have been found from its texels. */
@@ -27,7 +27,8 @@ static nmt_codec source_codec(const nmti_map *map, const nmti_texture *source)
 {
     nmt_codec codec =
         source->texels->storage == NMTI_BC3 ? NMT_CODEC_BC3 : map->origin->metadata.codec;
-    return codec_holds(codec, map->encoding) ? codec : NMT_CODEC_AUTO;
+    bool holds_normals = codec && codec != NMT_CODEC_BC4 && codec_holds(codec, map->encoding);
+    return holds_normals ? codec : NMT_CODEC_AUTO;
 }
 
 /* As a changed JPEG becomes PNG. */
@@ -44,31 +45,85 @@ static bool replace_codec(nmti_task *task, const nmti_texture *source, nmt_codec
     return true;
 }
 
+static bool keeps_codec(const nmti_map *map, const nmti_image_format *format,
+                        const nmt_output_opts *opts, nmt_codec kept)
+{
+    const nmti_texel_format *texels = source_texture(map)->texels;
+    bool same_format = format == map->origin->format;
+    bool unnamed = same_format && map->stream.task->job.keep_format;
+    bool only_turned = same_format && !map->edited && map->keep_encoding;
+    bool travels = !map->edited && kept != NMT_CODEC_RAW && kept != NMT_CODEC_BC3 &&
+                   kept != NMT_CODEC_BC7 && nmti_container_of(format)->holds(texels);
+    if (kept == NMT_CODEC_RAW)
+        texels = nmti_texels_of_codec(kept, nmti_texels_sample_type(texels));
+    return (unnamed || only_turned || travels) && codec_holds(kept, opts->encoding) &&
+           nmti_engine_loads(opts->to, format, texels, opts->encoding);
+}
+
+static nmt_codec default_codec(const nmti_image_format *format, const nmt_output_opts *opts)
+{
+    const nmti_container *container = nmti_container_of(format);
+    const nmt_codec choices[] = {nmti_engine_codec(opts->to, format, opts->encoding),
+                                 container->own_codec, NMT_CODEC_BC5, NMT_CODEC_BC3, NMT_CODEC_RAW};
+    for (size_t i = 0; i < NMTI_COUNT(choices); i++)
+        if (choices[i] && codec_holds(choices[i], opts->encoding) &&
+            container->holds(nmti_texels_of_codec(choices[i], NMT_U8)))
+            return choices[i];
+    return container->own_codec;
+}
+
 static bool settle_codec(const nmti_map *map, const nmti_image_format *format,
                          const nmt_output_opts *opts, nmt_codec *codec)
 {
-    *codec = opts->codec;
+    nmti_task *task = map->stream.task;
+    *codec = opts->codec || !opts->block ? opts->codec : NMT_CODEC_ASTC;
+    if (*codec != NMT_CODEC_ASTC && opts->block &&
+        (*codec == NMT_CODEC_RAW || opts->block != NMT_BLOCK_4X4))
+        return nmti_refuse(
+            task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(BLOCK), NMTI_ADD(CODEC, "astc")),
+            "%s has no %s blocks", nmt_codec_names[*codec], nmt_block_names[opts->block]);
     if (*codec)
         return true;
     const nmti_texture *source = source_texture(map);
     nmt_codec kept = source ? source_codec(map, source) : NMT_CODEC_AUTO;
-    bool unnamed = source && map->stream.task->job.keep_format && format == map->origin->format;
-    bool only_turned =
-        source && !map->edited && map->keep_encoding && format == map->origin->format;
-    bool stays_bc5 = kept == NMT_CODEC_BC5_SIGNED && !map->edited;
-    if (kept && (unnamed || only_turned || stays_bc5) && codec_holds(kept, opts->encoding))
+    bool unnamed = source && task->job.keep_format && format == map->origin->format;
+    if (kept && keeps_codec(map, format, opts, kept))
         *codec = kept;
-    else if (unnamed && !opts->encoding)
-        return replace_codec(map->stream.task, source, codec);
+    else if (unnamed && !kept && !opts->encoding && !nmti_container_of(format)->lacks_mips)
+        return replace_codec(task, source, codec);
     else
-        *codec = codec_holds(NMT_CODEC_BC5, opts->encoding)   ? NMT_CODEC_BC5
-                 : codec_holds(NMT_CODEC_BC3, opts->encoding) ? NMT_CODEC_BC3
-                                                              : NMT_CODEC_RAW;
+        *codec = default_codec(format, opts);
     return true;
 }
 
-static bool settle_blocks(const nmti_map *map, nmt_codec codec, const nmt_output_opts *opts,
-                          nmti_texture_plan *plan)
+/* What the options leave open comes from the input, if the engine takes that. */
+static void choose_blocks(const nmti_map *map, const nmti_image_format *format, nmt_codec codec,
+                          const nmt_output_opts *opts, nmti_texture_plan *plan)
+{
+    const nmti_texture *source = source_texture(map);
+    bool same_codec = source && source_codec(map, source) == codec;
+    const nmti_texel_format *texels = plan->texture.texels =
+        codec != NMT_CODEC_ASTC ? nmti_texels_of_codec(codec, NMT_U8)
+        : same_codec && !opts->block &&
+                nmti_engine_loads(opts->to, format, source->texels, NMT_ENCODING_AUTO)
+            ? source->texels
+            : nmti_texels_of_astc(opts->block);
+    const nmt_engine_texture *row = nmti_engine_texture(opts->to, format, codec);
+    if (opts->encoding)
+        plan->encoding = opts->encoding;
+    else if (same_codec && map->encoding &&
+             nmti_engine_loads(opts->to, format, texels, map->encoding))
+        plan->encoding = map->encoding;
+    else if (row && row->encodings[0])
+        plan->encoding = row->encodings[0];
+    else if (map->space != NMT_SPACE_TANGENT && codec_holds(codec, NMT_ENCODING_RGB))
+        plan->encoding = NMT_ENCODING_RGB;
+    else
+        plan->encoding = texels->own_encoding;
+}
+
+static bool settle_blocks(const nmti_map *map, const nmti_image_format *format, nmt_codec codec,
+                          const nmt_output_opts *opts, nmti_texture_plan *plan)
 {
     nmti_task *task = map->stream.task;
     const char *name = nmt_codec_names[codec];
@@ -80,14 +135,18 @@ static bool settle_blocks(const nmti_map *map, nmt_codec codec, const nmt_output
         return nmti_refuse(task, NMT_ERR_ARGUMENT,
                            NMTI_TRY(NMTI_REMOVE(BITS), NMTI_ADD(CODEC, "raw")),
                            "%s has no %d-bit samples", name, opts->bits);
-    const nmti_texture *source = source_texture(map);
-    nmt_encoding own = codec == NMT_CODEC_BC3 ? NMT_ENCODING_AG : NMT_ENCODING_RG;
-    bool keeps_encoding = source && source_codec(map, source) == codec;
-    plan->encoding = opts->encoding ? opts->encoding : keeps_encoding ? map->encoding : own;
-    plan->texture.texels = nmti_texels_of_codec(codec, NMT_U8);
+    choose_blocks(map, format, codec, opts, plan);
+    if (codec == NMT_CODEC_BC4) {
+        plan->texture.tag = NMT_CONVENTION_UNKNOWN;
+        return (!map->stream.layout.planar && nmti_axes_equal(map->pending, NMTI_AXES_IDENTITY)) ||
+               nmti_refuse(task, NMT_ERR_LOSS, NMTI_TRY(NMTI_ADD(CODEC, "bc5", "for a normal map")),
+                           "BC4 holds one channel, so it takes only a grey image, unchanged");
+    }
     return map->space == NMT_SPACE_TANGENT || nmti_encoding_holds_z_sign(plan->encoding) ||
            nmti_refuse(task, NMT_ERR_LOSS,
-                       NMTI_TRY(NMTI_ADD(CODEC, "raw"), NMTI_ADD(TO_ENCODING, "oct")),
+                       NMTI_TRY(NMTI_ADD(CODEC, "raw"),
+                                NMTI_ADD(TO_ENCODING,
+                                         codec_holds(codec, NMT_ENCODING_RGB) ? "rgb" : "oct")),
                        "%s loses the sign of Z, which %s-space maps need", name,
                        nmt_space_names[map->space]);
 }
@@ -105,7 +164,8 @@ static bool settle_raw(const nmti_map *map, const nmti_image_format *format,
 static bool can_copy_levels(const nmti_map *map, const nmti_texture *source,
                             const nmt_output_opts *opts, const nmti_texture_plan *plan)
 {
-    return source->texels == plan->texture.texels && map->encoding == plan->encoding &&
+    return source->texels == plan->texture.texels &&
+           (map->encoding == plan->encoding || source->texels->storage == NMTI_BC4) &&
            !map->edited && !map->stream.layout.planar &&
            !(opts->drop_alpha && nmti_map_has_alpha(map)) &&
            (nmti_axes_equal(map->pending, NMTI_AXES_IDENTITY) ||
@@ -117,7 +177,8 @@ static bool settle_levels(const nmti_map *map, const nmti_image_format *format,
 {
     nmti_texture *texture = &plan->texture;
     const nmti_texture *source = source_texture(map);
-    texture->levels = opts->no_mips ? 1 : nmti_full_mip_count(texture->width, texture->height);
+    bool one_level = opts->no_mips || nmti_container_of(format)->lacks_mips;
+    texture->levels = one_level ? 1 : nmti_full_mip_count(texture->width, texture->height);
     if (!source)
         return true;
     /* A file that is only being changed does not gain mips that it was saved without. */
@@ -126,7 +187,9 @@ static bool settle_levels(const nmti_map *map, const nmti_image_format *format,
         (map->stream.task->job.keep_format || (map->keep_encoding && !map->edited));
     if (changed_as_it_is && source->levels < nmti_full_mip_count(source->width, source->height))
         texture->levels = NMTI_MIN(texture->levels, source->levels);
-    if (can_copy_levels(map, source, opts, plan)) {
+    /* Grey levels are all copied, or all made anew. */
+    bool grey = texture->texels->storage == NMTI_BC4;
+    if (can_copy_levels(map, source, opts, plan) && (!grey || source->levels >= texture->levels)) {
         plan->copied_levels = NMTI_MIN(source->levels, texture->levels);
         return true;
     }
@@ -134,7 +197,7 @@ static bool settle_levels(const nmti_map *map, const nmti_image_format *format,
         return true;
     nmti_task *task = map->stream.task;
     bool replaces = task->job.in_place && format == map->origin->format;
-    plan->keeps_mips = (changed_as_it_is || replaces) && !map->edited &&
+    plan->keeps_mips = (changed_as_it_is || replaces) && !map->edited && !grey &&
                        !map->stream.layout.planar && texture->levels <= source->levels;
     if (plan->keeps_mips)
         return true;
@@ -142,6 +205,51 @@ static bool settle_levels(const nmti_map *map, const nmti_image_format *format,
         return nmti_refuse_replacing(task, "mips, which this change must make again");
     nmti_note(task, "the mips are made anew from the largest level");
     return true;
+}
+
+/* BC5 and DXT5nm flip without loss, and an edit of them plainly asks for new blocks. */
+static bool check_recompression(const nmti_map *map, nmt_codec codec, const nmt_output_opts *opts,
+                                const nmti_texture_plan *plan)
+{
+    nmti_task *task = map->stream.task;
+    const nmti_texture *source = source_texture(map);
+    const nmti_texel_format *texels = plan->texture.texels;
+    if (!source || plan->copied_levels || opts->codec || opts->block || codec == NMT_CODEC_RAW ||
+        (texels->storage <= NMTI_BC5 && (texels == source->texels || opts->encoding)))
+        return true;
+    if (task->job.in_place && !opts->allow_loss)
+        return nmti_refuse(task, NMT_ERR_LOSS,
+                           NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to accept that"),
+                                    NMTI_ADD(CODEC, "raw", "to lose nothing")),
+                           "these %s texels would be compressed again, which adds error",
+                           source->texels->name);
+    if (texels == source->texels)
+        nmti_note(task, "these %s texels are compressed again, which adds error", texels->name);
+    return true;
+}
+
+static bool check_users(nmti_task *task, const nmti_image_format *format,
+                        const nmt_output_opts *opts, const nmti_texture_plan *plan)
+{
+    const nmti_texture *texture = &plan->texture;
+    if (!nmti_container_require(task, format, texture->texels) ||
+        !nmti_engine_require(task, opts->to, format, texture, plan->encoding))
+        return false;
+    if (!nmti_engine_takes_size(nmt_engine_find("gltf"), format, texture))
+        nmti_note(task, "glTF cannot use this UASTC, as %ux%u is not a multiple of 4 on each side",
+                  texture->width, texture->height);
+    return true;
+}
+
+bool nmti_texture_falls_short(const nmti_map *map, const nmt_output_opts *opts)
+{
+    const nmti_texture *source = source_texture(map);
+    if (!source)
+        return opts->block;
+    const nmti_image_format *format = map->origin->format;
+    return (opts->block && opts->block != nmti_block_of_texels(source->texels)) ||
+           !nmti_engine_loads(opts->to, format, source->texels, map->encoding) ||
+           !nmti_engine_takes_size(opts->to, format, source);
 }
 
 bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
@@ -153,11 +261,12 @@ bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
     nmt_codec codec;
     if (!settle_codec(map, format, opts, &codec) ||
         !(codec == NMT_CODEC_RAW ? settle_raw(map, format, opts, plan)
-                                 : settle_blocks(map, codec, opts, plan)))
+                                 : settle_blocks(map, format, codec, opts, plan)) ||
+        !check_users(map->stream.task, format, opts, plan))
         return false;
     /* The file names its encoding where a reader would otherwise have to guess, or guess wrong. */
     if (plan->encoding !=
         (plan->texture.texels->storage == NMTI_BC5 ? NMT_ENCODING_RG : NMT_ENCODING_RGB))
         plan->texture.encoding = plan->encoding;
-    return settle_levels(map, format, opts, plan);
+    return settle_levels(map, format, opts, plan) && check_recompression(map, codec, opts, plan);
 }

@@ -1,4 +1,4 @@
-/* What a DDS or KTX2 output will hold. */
+/* What a GPU texture will hold. */
 #ifndef NMTI_PIPELINE_TEXTURE_PLAN_H
 #define NMTI_PIPELINE_TEXTURE_PLAN_H
 
@@ -7,7 +7,7 @@
 
 typedef struct nmti_texture_plan {
     nmti_texture texture;
-    nmt_encoding encoding;
+    nmt_encoding encoding;  /* AUTO for BC4, which holds no vectors */
     uint32_t copied_levels; /* the first ones, which the origin's stored texels give with no loss */
     bool keeps_mips; /* each level is made from the origin's own, which may be an artist's work */
 } nmti_texture_plan;
@@ -15,5 +15,8 @@ typedef struct nmti_texture_plan {
 /* Settles the codec, encoding, depth and levels, and refuses what they cannot hold, alpha apart. */
 bool nmti_plan_texture(const nmti_map *map, const nmti_image_format *format,
                        const nmt_output_opts *opts, nmti_texture_plan *plan);
+
+/* Whether the map's own file, if it is a GPU texture, lacks the block or the engine's needs. */
+bool nmti_texture_falls_short(const nmti_map *map, const nmt_output_opts *opts);
 
 #endif

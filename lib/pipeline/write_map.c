@@ -3,6 +3,7 @@
 #include "image/samples.h"
 #include "image/unkept.h"
 #include "pipeline/sample_plan.h"
+#include "pipeline/texture_plan.h"
 #include "pipeline/write_texture.h"
 
 bool nmti_check_output_opts(nmti_task *task, const nmt_output_opts *opts)
@@ -11,8 +12,9 @@ bool nmti_check_output_opts(nmti_task *task, const nmt_output_opts *opts)
         return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_CHANGE(BITS)),
                            "a sample has 8, 16 or 32 bits");
     if (!nmti_axes_valid(opts->axes) || (unsigned)opts->encoding > NMT_ENCODING_RA ||
-        (unsigned)opts->codec > NMT_CODEC_RAW)
-        return nmti_fail(task, NMT_ERR_ARGUMENT, "the output's axes, encoding or codec is invalid");
+        (unsigned)opts->codec > NMT_CODEC_BC4 || (unsigned)opts->block > NMT_BLOCK_8X8)
+        return nmti_fail(task, NMT_ERR_ARGUMENT,
+                         "the output's axes, encoding, codec or block is invalid");
     return true;
 }
 
@@ -62,9 +64,11 @@ static bool write_after(nmti_map *map, const nmti_picture *origin, const nmti_im
         return nmti_refuse_replacing(task, origin->metadata.unkept);
     if (format->texture)
         return nmti_map_write_texture(map, format, output, opts);
-    if (opts->codec)
-        return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(CODEC)),
-                           "a codec is for DDS and KTX2, not %s", format->name);
+    if (opts->codec || opts->block)
+        return nmti_refuse(task, NMT_ERR_ARGUMENT,
+                           opts->codec ? NMTI_TRY(NMTI_REMOVE(CODEC))
+                                       : NMTI_TRY(NMTI_REMOVE(BLOCK)),
+                           "a codec is for DDS, KTX2, KTX and ASTC files, not %s", format->name);
     if (!encode_for(map, format, opts))
         return false;
     if (nmti_encoding_uses_alpha(map->encoding) && !format->holds_alpha)
@@ -115,15 +119,18 @@ bool nmti_map_needs_writing(const nmti_map *map, const nmt_output_opts *opts)
            (opts->bits && (size_t)opts->bits != 8 * nmti_sample_size(origin->layout.type)) ||
            (opts->drop_alpha && nmti_map_has_alpha(map)) ||
            (opts->codec && opts->codec != origin->metadata.codec) ||
+           nmti_texture_falls_short(map, opts) ||
            (opts->no_mips && origin->metadata.mip_levels > 1);
 }
 
 bool nmti_map_collect(nmti_map *map, const nmt_output_opts *opts, nmti_image *image)
 {
     static const nmti_image_format memory = {.name = "memory", .sample_types = ~0u};
-    if (opts->codec)
-        return nmti_refuse(map->stream.task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(CODEC)),
-                           "a codec is for DDS and KTX2 files, not for an image in memory");
+    if (opts->codec || opts->block)
+        return nmti_refuse(
+            map->stream.task, NMT_ERR_ARGUMENT,
+            opts->codec ? NMTI_TRY(NMTI_REMOVE(CODEC)) : NMTI_TRY(NMTI_REMOVE(BLOCK)),
+            "a codec is for DDS and KTX2 files and the like, not for an image in memory");
     apply_convention(map, opts);
     return encode_for(map, &memory, opts) && nmti_stream_collect(&map->stream, image);
 }

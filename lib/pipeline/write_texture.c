@@ -6,6 +6,7 @@
 #include "normal/vector_kernels.h"
 #include "normal/z_sign.h"
 #include "pipeline/texture_plan.h"
+#include "pipeline/write_grey_texture.h"
 
 typedef struct chain {
     nmti_texture_plan plan;
@@ -22,16 +23,21 @@ static bool prepare_for_blocks(const chain *c, nmti_map *level)
     if (encoding == NMT_ENCODING_OCT)
         return nmti_map_edit(level, NMTI_CHOOSE(nmti_encode_vectors), &encoding, sizeof encoding);
     bool is_new_mip = c->writer.level > 0 && !c->plan.keeps_mips;
-    return is_new_mip || (nmti_map_require_outward(level, c->plan.texture.texels->name) &&
-                          nmti_map_normalize(level));
+    const nmti_texel_format *texels = c->plan.texture.texels;
+    if (!is_new_mip &&
+        !((nmti_encoding_holds_z_sign(encoding) || nmti_map_require_outward(level, texels->name)) &&
+          nmti_map_normalize(level)))
+        return false;
+    /* Only DXT5nm's encoder moves X to alpha by itself. */
+    return encoding != NMT_ENCODING_AG || texels->storage == NMTI_BC3 ||
+           nmti_map_encode(level, encoding, NMT_U8, false);
 }
 
 static bool encode_level(chain *c, nmti_map *level)
 {
     bool ready = nmti_texels_are_blocks(c->plan.texture.texels)
                      ? prepare_for_blocks(c, level)
-                     : nmti_map_encode(level, c->plan.encoding, c->type, c->keep_alpha) &&
-                           nmti_stream_reformat(&level->stream, 4, c->type);
+                     : nmti_map_encode(level, c->plan.encoding, c->type, c->keep_alpha);
     return ready && nmti_texture_encode_level(&c->writer, &level->stream);
 }
 
@@ -47,8 +53,19 @@ static bool check_alpha(const chain *c, nmti_map *map, const nmt_output_opts *op
 {
     const nmti_texel_format *texels = c->plan.texture.texels;
     return c->keep_alpha || opts->drop_alpha || !nmti_map_has_alpha(map) ||
-           nmti_stream_require_opaque(
-               &map->stream, texels->storage == NMTI_BC5 ? texels->name : "the ag encoding");
+           nmti_stream_require_opaque(&map->stream, !texels->fields[3].bits ? texels->name
+                                                    : c->plan.encoding == NMT_ENCODING_AG
+                                                        ? "the ag encoding"
+                                                        : "the ra encoding");
+}
+
+static nmti_metric metric_of(const nmti_texture_plan *plan)
+{
+    if (!nmti_texels_are_blocks(plan->texture.texels))
+        return NMTI_SQUARED_ERROR;
+    return plan->encoding == NMT_ENCODING_RGB  ? NMTI_ANGLE_RGB
+           : plan->encoding == NMT_ENCODING_RA ? NMTI_ANGLE_RA
+                                               : NMTI_SQUARED_ERROR;
 }
 
 static bool write_own_mips(chain *c, nmti_map *map)
@@ -74,6 +91,8 @@ static bool write_levels(chain *c, nmti_map *map)
     if (copied == levels)
         return true;
 
+    if (c->plan.texture.texels->storage == NMTI_BC4)
+        return nmti_write_grey_levels(&c->writer, &map->stream);
     if (levels == 1)
         return encode_level(c, map);
     if (c->plan.keeps_mips)
@@ -104,12 +123,16 @@ bool nmti_map_write_texture(nmti_map *map, const nmti_image_format *format, nmti
         return false;
     const nmti_texel_format *texels = c.plan.texture.texels;
     c.type = nmti_texels_sample_type(texels);
-    c.keep_alpha = !opts->drop_alpha && !nmti_texels_are_blocks(texels) &&
-                   !nmti_encoding_uses_alpha(c.plan.encoding);
+    c.keep_alpha =
+        !opts->drop_alpha && texels->fields[3].bits && !nmti_encoding_uses_alpha(c.plan.encoding);
     c.writer = (nmti_texture_writer){.task = map->stream.task,
                                      .output = output,
                                      .format = format,
                                      .texture = c.plan.texture,
+                                     .metric = metric_of(&c.plan),
+                                     .range = NMTI_CENTRED,
+                                     .drop_alpha = opts->drop_alpha &&
+                                                   !nmti_encoding_uses_alpha(c.plan.encoding),
                                      .compress_best = opts->compress_best};
     return check_alpha(&c, map, opts) && nmti_texture_begin(&c.writer) && write_levels(&c, map) &&
            nmti_texture_finish(&c.writer);

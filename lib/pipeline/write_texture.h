@@ -1,4 +1,4 @@
-/* A normal map as a GPU texture: codec and mips, in DDS or KTX2. */
+/* A normal map as a GPU texture: codec and mips, in any of their formats. */
 #ifndef NMTI_PIPELINE_WRITE_TEXTURE_H
 #define NMTI_PIPELINE_WRITE_TEXTURE_H
 

@@ -15,7 +15,7 @@ NMT_HEIGHT_FLAGS ?=
 NMT_TANGENTS_FLAGS ?=
 NMT_CHECK_FLAGS ?=
 
-nmt_images := png tif tiff exr tga bmp webp jpg jpeg dds ktx2
+nmt_images := png tif tiff exr tga bmp webp jpg jpeg dds ktx2 ktx astc
 nmt_models := glb gltf fbx obj dae ply
 nmt_makefile := $(firstword $(MAKEFILE_LIST))
 nmt_goal := $(.DEFAULT_GOAL)

@@ -211,7 +211,7 @@ def test_an_unnamed_format_keeps_the_codec(codec, ext):
     assert after.codec == before.codec and len(after.levels) == 7
 
 
-@pytest.mark.parametrize("codec", ["bc1", "bc3", "bc7"])
+@pytest.mark.parametrize("codec", ["bc1", "bc2", "bc3"])
 def test_a_codec_that_cannot_be_written_becomes_raw_but_not_in_place(codec):
     flip = [write_random_dds("in.dds", codec, 32, 32), "--from-encoding", "rgb", "--flip", "y"]
     assert "raw" in convert(*flip, "-o", "out/").stderr
@@ -275,7 +275,7 @@ def test_a_cut_ktx2_is_refused():
 
 @pytest.mark.parametrize(
     "at, value, words",
-    [(8, 0, "signature"), (12, 0, "Basis"), (12, 157, "VkFormat 157"), (20, 30000, "does not fit"),
+    [(8, 0, "signature"), (12, 0, "colour model 132"), (12, 147, "VkFormat 147"), (20, 30000, "does not fit"),
      (20, 70000, "too large"), (36, 0, "does not fit"), (40, 30, "30 mip levels"), (44, 3, "scheme 3"),
      (60, 2**31, "header is wrong"), (88, 2**31, "header is wrong"), (-20, 0, "damaged")],
 )

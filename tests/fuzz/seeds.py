@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import gltf
+import gpu_textures
 import numpy as np
 from images import png_chunks, read_png, write_png, write_png_chunks
 from PIL import Image
@@ -43,6 +44,14 @@ def image_seeds():
             convert(source, "-o", seed(f"{codec}.{extension}"), "--codec", codec, "--from", "gl")
         for bits in 16, 32:
             convert(source, "-o", seed(f"{bits}.{extension}"), "--codec", "raw", "--bits", bits)
+    for name in "uastc.ktx2", "astc.ktx2", "bc7.ktx2", "bc7.dds", "astc.ktx", "bc5.ktx", "raw.ktx", "astc.astc":
+        convert(source, "-o", seed(name), "--codec", name.split(".")[0], "--from", "gl")
+    # Without Zstandard and its checksum, so that mutations reach the blocks.
+    for codec in "uastc", "astc":
+        seed(f"plain-{codec}.ktx2").write_bytes(gpu_textures.without_zstd(seed(f"{codec}.ktx2")))
+    for block in (5, 4), (8, 8), (12, 12):
+        seed("%dx%d.astc" % block).write_bytes(
+            gpu_textures.astc_file(block, 13, 9, gpu_textures.parse(seed("astc.astc")).levels[0]))
 
 
 def model_seeds():

@@ -72,7 +72,8 @@ static const nmti_texel_format *texels_of_masks(nmti_task *task, const nmti_dds_
     for (int c = 0; c < 4; c++)
         valid = valid && field_of_mask(masks[c], bits, &texels->fields[c]);
     if (!valid) {
-        nmti_fail(task, NMT_ERR_KIND, "a DDS with a palette, YUV or invalid channel masks " CANNOT_READ);
+        nmti_fail(task, NMT_ERR_KIND,
+                  "a DDS with a palette, YUV or invalid channel masks " CANNOT_READ);
         return NULL;
     }
     const nmti_texel_format *ours = nmti_texels_of_codec(NMT_CODEC_RAW, NMT_U8);
@@ -130,10 +131,7 @@ static bool find_levels(nmti_picture *picture, const nmti_dds_header *header)
                     ? CUBE_FACES
                     : NMTI_MAX(__builtin_popcount(header->caps2 & NMTI_DDSCAPS2_FACES), 1);
     uint32_t slices = volume ? header->depth : 1, layers = NMTI_MAX(header->dx10.layers, 1);
-    picture->metadata.unread = faces > 1    ? "other cube faces"
-                               : layers > 1 ? "other array layers"
-                               : slices > 1 ? "other volume slices"
-                                            : NULL;
+    picture->metadata.unread = nmti_texture_unread((uint32_t)faces, layers, slices);
 
     nmti_input rest = picture->file;
     size_t at = nmti_dds_header_size(header), room = (rest.bytes.size - at) / faces / layers;
@@ -176,6 +174,7 @@ static bool open_dds(nmti_picture *picture)
                               .levels = has_mips ? NMTI_MAX(header.levels, 1) : 1};
     if (!texture->texels || !nmti_texture_check_shape(picture, texture))
         return false;
+    texture->srgb = texture->texels->opengl[1] && header.dx10.dxgi == texture->texels->dxgi[1];
     texture->rows_padded = has_padded_rows(&header, *texture, picture->file.bytes.size);
     read_tags(&header, texture);
     picture->metadata.has_checksum = header.signature == NMTI_DDS_SIGNATURE;

@@ -5,22 +5,24 @@
 #include <stdio.h>
 #include <string.h>
 
-static void describe_texels(const nmti_texel_format *texels, nmti_dds_header *header)
+static void describe_texels(const nmti_texture *texture, nmti_dds_header *header)
 {
+    const nmti_texel_format *texels = texture->texels;
     header->format.size = NMTI_DDS_FORMAT_SIZE;
     header->format.flags = NMTI_DDPF_FOURCC;
-    if (nmti_texels_are_blocks(texels)) {
+    bool blocks = nmti_texels_are_blocks(texels);
+    if (blocks && texels->fourcc[0] && !texture->srgb) {
         header->format.fourcc = texels->fourcc[0];
         if (texels->storage == NMTI_BC3)
             header->format.flags |= NMTI_DDPF_NORMAL;
-    } else if (nmti_texels_sample_type(texels) == NMT_U8) {
+    } else if (!blocks && nmti_texels_sample_type(texels) == NMT_U8 && !texture->srgb) {
         header->format.flags = NMTI_DDPF_RGB | NMTI_DDPF_ALPHAPIXELS;
         header->format.bits = 8 * texels->size;
         for (int c = 0; c < 4; c++)
             header->format.masks[c] = (uint32_t)UINT8_MAX << texels->fields[c].shift;
     } else {
         header->format.fourcc = NMTI_DDS_DX10;
-        header->dx10.dxgi = texels->dxgi[0];
+        header->dx10.dxgi = texels->dxgi[texture->srgb];
         header->dx10.dimension = NMTI_DDS_TEXTURE_2D;
         header->dx10.layers = 1;
     }
@@ -54,15 +56,9 @@ static bool write_header(nmti_texture_writer *writer)
         .caps = NMTI_DDSCAPS_TEXTURE |
                 (texture->levels > 1 ? NMTI_DDSCAPS_COMPLEX | NMTI_DDSCAPS_MIPMAP : 0),
     };
-    describe_texels(texture->texels, &header);
+    describe_texels(texture, &header);
     write_tags(texture, &header);
     return nmti_write(writer->output, &header, nmti_dds_header_size(&header));
-}
-
-static bool append(nmti_texture_writer *writer, nmti_bytes bytes, bool ends_level)
-{
-    (void)ends_level;
-    return nmti_write(writer->output, bytes.data, bytes.size);
 }
 
 static bool finish(nmti_texture_writer *writer)
@@ -72,5 +68,13 @@ static bool finish(nmti_texture_writer *writer)
            nmti_write_at(writer->output, offsetof(nmti_dds_header, signature), words, sizeof words);
 }
 
-const nmti_container nmti_dds_container = {
-    .begin = write_header, .append = append, .finish = finish};
+static bool holds(const nmti_texel_format *texels)
+{
+    return texels->dxgi[0];
+}
+
+const nmti_container nmti_dds_container = {.format = &nmti_dds,
+                                           .own_codec = NMT_CODEC_BC5,
+                                           .holds = holds,
+                                           .begin = write_header,
+                                           .finish = finish};

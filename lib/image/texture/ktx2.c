@@ -1,132 +1,75 @@
 /* Opens a KTX2 file. */
 #include "image/texture/ktx2.h"
 
-#include "base/endian.h"
-#include "base/text.h"
-#include "image/tag.h"
-#include "image/unkept.h"
-
+#include <string.h>
 #include <zstd.h>
 
 /* A Zstandard block of 128 KB takes at least four bytes. */
 #define ZSTD_BEST_RATIO (ZSTD_BLOCKSIZE_MAX / 4)
+
+#define MODEL_ETC1S 163
+
+/* Bytes of the descriptor. */
+enum {
+    MODEL_AT = 12,
+    TRANSFER_AT = 14,
+    FIRST_CHANNEL_AT = 31
+};
 
 static bool recognise(nmti_bytes head)
 {
     return head.size >= 7 && memcmp(head.data + 1, "KTX 20", 6) == 0;
 }
 
-static bool corrupt(const nmti_picture *picture, const char *cause)
+/* Basis Universal has no VkFormat, so only the descriptor tells its kinds apart. */
+static bool read_basis_descriptor(nmti_picture *picture, nmti_bytes descriptor,
+                                  nmti_texture *texture)
 {
-    return nmti_fail(picture->task, NMT_ERR_INPUT, "corrupt KTX2: %s", cause);
-}
-
-static bool find_part(const nmti_picture *picture, uint64_t at, uint64_t size, nmti_bytes *part)
-{
-    nmti_bytes file = picture->file.bytes;
-    if (at > file.size || size > file.size - at)
-        return nmti_fail(picture->task, NMT_ERR_INPUT,
-                         "the KTX2 file is cut short, or its header is wrong: it has %zu bytes",
-                         file.size);
-    *part = (nmti_bytes){file.data + at, (size_t)size};
+    if (descriptor.size <= FIRST_CHANNEL_AT)
+        return nmti_ktx_corrupt(picture, "neither its header nor its descriptor names a format");
+    texture->texels = nmti_texels_of_codec(NMT_CODEC_UASTC, NMT_U8);
+    if (descriptor.data[MODEL_AT] != texture->texels->colour_model)
+        return nmti_fail(picture->task, NMT_ERR_KIND,
+                         "a KTX2 with the colour model %u cannot be read; save it as UASTC",
+                         descriptor.data[MODEL_AT]);
+    int channel = descriptor.data[FIRST_CHANNEL_AT] & 15;
+    texture->srgb = descriptor.data[TRANSFER_AT] == NMTI_KTX2_TRANSFER_SRGB;
+    texture->channels = channel == NMTI_KTX2_UASTC_RRR                                    ? 1
+                        : channel == NMTI_KTX2_UASTC_RGB || channel == NMTI_KTX2_UASTC_RG ? 3
+                                                                                          : 4;
+    if (channel == NMTI_KTX2_UASTC_RG)
+        texture->encoding = NMT_ENCODING_RG;
     return true;
 }
 
-static bool read_header(nmti_picture *picture, nmti_ktx2_header *header)
+static bool read_format(nmti_picture *picture, const nmti_ktx2_header *header,
+                        nmti_texture *texture)
 {
     nmti_task *task = picture->task;
-    nmti_bytes part;
-    if (!find_part(picture, 0, sizeof *header, &part))
+    nmti_bytes descriptor;
+    if (!nmti_ktx_find_part(picture, header->descriptor_at, header->descriptor_size, &descriptor))
         return false;
-    memcpy(header, part.data, sizeof *header);
-    if (memcmp(header->identifier, NMTI_KTX2_IDENTIFIER, sizeof header->identifier) != 0)
-        return corrupt(picture,
-                       "its signature is damaged, as by a transfer that changed line ends");
-    if (!header->vulkan)
+    if (!header->vulkan &&
+        (header->scheme == NMTI_KTX2_BASIS_LZ ||
+         (descriptor.size > MODEL_AT && descriptor.data[MODEL_AT] == MODEL_ETC1S)))
         return nmti_fail(task, NMT_ERR_KIND,
-                         "a KTX2 with Basis Universal compression (ETC1S or UASTC) cannot be read; "
-                         "use the image that it "
-                         "was made from, or `ktx extract` it to PNG");
-    if (!nmti_texels_of_vulkan(header->vulkan))
-        return nmti_fail(task, NMT_ERR_KIND,
-                         "a KTX2 in VkFormat %u cannot be read; save it as BC1 to BC5, BC7 or "
-                         "uncompressed",
-                         header->vulkan);
+                         "a KTX2 with Basis Universal's ETC1S compression cannot be read; use the "
+                         "image that it was made from, or save it as UASTC");
     if (header->scheme != NMTI_KTX2_PLAIN && header->scheme != NMTI_KTX2_ZSTD)
         return nmti_fail(task, NMT_ERR_KIND,
                          "a KTX2 with supercompression scheme %u cannot be read; save it with "
                          "Zstandard or none",
                          header->scheme);
-    return find_part(picture, header->descriptor_at, header->descriptor_size, &part);
-}
-
-/* True if the pair has this key, and then gives its text. */
-static bool has_key(nmti_bytes pair, const char *key, nmti_bytes *value)
-{
-    size_t key_size = strlen(key) + 1;
-    if (pair.size < key_size || memcmp(pair.data, key, key_size) != 0)
-        return false;
-    value->data = pair.data + key_size;
-    value->size = nmti_length_within((const char *)value->data, pair.size - key_size);
-    return true;
-}
-
-static bool begins_with(nmti_bytes text, const char *start)
-{
-    return memcmp(text.data, start, NMTI_MIN(text.size, strlen(start))) == 0;
-}
-
-/* Keys that are written anew, or that describe only how the old file was made. */
-static bool is_renewed(nmti_bytes pair)
-{
-    static const char *const keys[] = {NMTI_KTX2_ORIENTATION_KEY, "KTXwriter",
-                                       "KTXwriterScParams",       NMTI_CHECKSUM_TAG,
-                                       NMTI_CONVENTION_TAG,       NMTI_ENCODING_TAG};
-    nmti_bytes value;
-    for (size_t i = 0; i < NMTI_COUNT(keys); i++)
-        if (has_key(pair, keys[i], &value))
-            return true;
-    return pair.size == 0;
-}
-
-static bool read_pair(nmti_picture *picture, nmti_bytes pair, nmti_texture *texture)
-{
-    nmti_bytes value;
-    nmti_metadata *metadata = &picture->metadata;
-    if (!is_renewed(pair))
-        nmti_cannot_keep(metadata, "key '%.*s'", (int)NMTI_MIN(pair.size, 40),
-                         (const char *)pair.data);
-    if (has_key(pair, NMTI_CHECKSUM_TAG, &value))
-        metadata->has_checksum = nmti_checksum_of_tag(value, &metadata->checksum);
-    if (has_key(pair, NMTI_CONVENTION_TAG, &value))
-        texture->tag = nmti_convention_of_tag(value.data, value.size);
-    if (has_key(pair, NMTI_ENCODING_TAG, &value))
-        texture->encoding = nmti_encoding_of_tag(value.data, value.size);
-    if (has_key(pair, NMTI_KTX2_ORIENTATION_KEY, &value) && !begins_with(value, "rd"))
-        return nmti_fail(picture->task, NMT_ERR_KIND,
-                         "a KTX2 that does not begin at the top left cannot be read; save it with "
-                         "the orientation rd");
-    if (has_key(pair, "KTXswizzle", &value) && texture->texels->fields[1].bits &&
-        !begins_with(value, "rg"))
-        return nmti_fail(picture->task, NMT_ERR_KIND,
-                         "a KTX2 whose KTXswizzle moves red or green cannot be read; save it "
-                         "without one");
-    return true;
-}
-
-static bool read_pairs(nmti_picture *picture, const nmti_ktx2_header *header, nmti_texture *texture)
-{
-    nmti_bytes pairs;
-    if (!find_part(picture, header->pairs_at, header->pairs_size, &pairs))
-        return false;
-    for (size_t at = 0; at + sizeof(uint32_t) <= pairs.size;) {
-        nmti_bytes pair = {pairs.data + at + sizeof(uint32_t), nmti_get_le32(pairs.data + at)};
-        if (pair.size > pairs.size - at - sizeof(uint32_t))
-            return corrupt(picture, "a key runs past the end of the key/value data");
-        if (!read_pair(picture, pair, texture))
-            return false;
-        at += nmti_ktx2_pair_size(pair.size);
-    }
+    if (!header->vulkan)
+        return read_basis_descriptor(picture, descriptor, texture);
+    texture->texels = nmti_texels_of_vulkan(header->vulkan);
+    if (!texture->texels)
+        return nmti_fail(
+            task, NMT_ERR_KIND,
+            "a KTX2 in VkFormat %u cannot be read; save it as UASTC, ASTC, BC1 to BC5, "
+            "BC7 or uncompressed",
+            header->vulkan);
+    texture->srgb = header->vulkan == texture->texels->vulkan[1];
     return true;
 }
 
@@ -135,10 +78,10 @@ static bool find_level(nmti_picture *picture, const nmti_ktx2_header *header, ui
     nmti_texture_file *file = picture->decoder;
     nmti_ktx2_level entry;
     nmti_bytes part;
-    if (!find_part(picture, sizeof *header + level * sizeof entry, sizeof entry, &part))
+    if (!nmti_ktx_find_part(picture, sizeof *header + level * sizeof entry, sizeof entry, &part))
         return false;
     memcpy(&entry, part.data, sizeof entry);
-    if (!find_part(picture, entry.at, entry.size, &part))
+    if (!nmti_ktx_find_part(picture, entry.at, entry.size, &part))
         return false;
 
     bool compressed = header->scheme == NMTI_KTX2_ZSTD;
@@ -146,11 +89,11 @@ static bool find_level(nmti_picture *picture, const nmti_ktx2_header *header, ui
     double images =
         (double)nmti_mip_side(header->depth, level) * NMTI_MAX(header->layers, 1) * header->faces;
     if (!size || (double)size != images * (double)nmti_level_size(&file->texture, level))
-        return corrupt(picture, "the size of a mip level does not fit the image's");
+        return nmti_ktx_corrupt(picture, "the size of a mip level does not fit the image's");
     if (compressed && size / ZSTD_BEST_RATIO > part.size)
-        return corrupt(picture, "the header claims more texels than its data can hold");
+        return nmti_ktx_corrupt(picture, "the header claims more texels than its data can hold");
     if (compressed && ZSTD_isError(ZSTD_findFrameCompressedSize(part.data, part.size)))
-        return corrupt(picture, "the Zstandard data of a mip level is damaged");
+        return nmti_ktx_corrupt(picture, "the Zstandard data of a mip level is damaged");
     file->stored[level].bytes = (nmti_input){part, picture->file.mapped};
     file->stored[level].uncompressed_size = compressed ? size : 0;
     return true;
@@ -160,18 +103,16 @@ static bool open_ktx2(nmti_picture *picture)
 {
     nmti_ktx2_header header;
     nmti_texture_file *file = picture->decoder = NMTI_NEW(picture->task, nmti_texture_file);
-    if (!file || !read_header(picture, &header))
+    if (!file || !nmti_ktx_read_header(picture, NMTI_KTX2_IDENTIFIER, &header, sizeof header))
         return false;
     nmti_texture *texture = &file->texture;
-    *texture = (nmti_texture){.texels = nmti_texels_of_vulkan(header.vulkan),
-                              .width = header.width,
+    *texture = (nmti_texture){.width = header.width,
                               .height = NMTI_MAX(header.height, 1),
                               .levels = NMTI_MAX(header.levels, 1)};
-    picture->metadata.unread = header.faces > 1    ? "other cube faces"
-                               : header.layers > 1 ? "other array layers"
-                               : header.depth > 1  ? "other volume slices"
-                                                   : NULL;
-    bool ok = nmti_texture_check_shape(picture, texture) && read_pairs(picture, &header, texture);
+    picture->metadata.unread = nmti_texture_unread(header.faces, header.layers, header.depth);
+    bool ok = read_format(picture, &header, texture) &&
+              nmti_texture_check_shape(picture, texture) &&
+              nmti_ktx_read_pairs(picture, header.pairs_at, header.pairs_size, false);
     for (uint32_t level = 0; ok && level < texture->levels; level++)
         ok = find_level(picture, &header, level);
     return ok && nmti_texture_describe(picture);

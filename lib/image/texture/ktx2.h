@@ -2,14 +2,25 @@
 #ifndef NMTI_IMAGE_TEXTURE_KTX2_H
 #define NMTI_IMAGE_TEXTURE_KTX2_H
 
-#include "image/texture/texture.h"
+#include "image/texture/ktx_head.h"
 
 #define NMTI_KTX2_IDENTIFIER "\xabKTX 20\xbb\r\n\x1a\n"
-#define NMTI_KTX2_ORIENTATION_KEY "KTXorientation"
 
 enum {
     NMTI_KTX2_PLAIN = 0,
+    NMTI_KTX2_BASIS_LZ = 1,
     NMTI_KTX2_ZSTD = 2
+};
+
+/* In the data format descriptor, from the Khronos Data Format Specification 1.3. */
+enum {
+    NMTI_KTX2_TRANSFER_LINEAR = 1,
+    NMTI_KTX2_TRANSFER_SRGB = 2,
+    NMTI_KTX2_UASTC_RGB = 0, /* the channel of UASTC's one sample */
+    NMTI_KTX2_UASTC_RGBA = 3,
+    NMTI_KTX2_UASTC_RRR = 4,
+    NMTI_KTX2_UASTC_RRRG = 5,
+    NMTI_KTX2_UASTC_RG = 6,
 };
 
 typedef struct nmti_ktx2_header {
@@ -25,11 +36,5 @@ typedef struct nmti_ktx2_level {
 } nmti_ktx2_level;
 
 _Static_assert(sizeof(nmti_ktx2_header) == 80, "as in the file");
-
-/* A key and its value follow their length, and are padded to four bytes. */
-static inline size_t nmti_ktx2_pair_size(size_t length)
-{
-    return sizeof(uint32_t) + (length + 3) / 4 * 4;
-}
 
 #endif

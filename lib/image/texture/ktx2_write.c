@@ -1,30 +1,28 @@
 /* The file stores the smallest level first, so compressed levels are kept in memory until the end.
  * Each is a single Zstandard frame, since some loaders stop after one. */
-#include "base/endian.h"
 #include "image/half.h"
-#include "image/tag.h"
 #include "image/texture/ktx2.h"
 #include "image/texture/writer.h"
 
+#include <string.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #define FAST_LEVEL 1
 #define BEST_LEVEL 17
 
-/* The header, the index of a full chain, a descriptor of four samples, and our keys. */
-#define HEAD_CAPACITY 1024
+/* Fitted blocks repeat in ways that level 1 misses, and the highest levels gain little on them. */
+#define FAST_FITTED_LEVEL 3
+#define BEST_FITTED_LEVEL 7
 
 /* From the Khronos Data Format Specification 1.3. */
 enum {
     DESCRIPTOR_VERSION = 2,
     DESCRIPTOR_BLOCK_SIZE = 24,
-    SAMPLE_SIZE = 16,
     MODEL_RGBSDA = 1,
-    MODEL_BC3 = 130,
-    MODEL_BC5 = 132,
-    TRANSFER_LINEAR = 1,
+    PRIMARIES_BT709 = 1,
     CHANNEL_ALPHA = 15,
+    SAMPLE_LINEAR = 0x10,
     SAMPLE_SIGNED = 0x40,
     SAMPLE_FLOAT = 0x80,
 };
@@ -33,11 +31,6 @@ typedef struct compressor {
     ZSTD_CCtx *zstd;
     ZSTD_outBuffer levels[NMTI_MAX_MIP_LEVELS];
 } compressor;
-
-typedef struct head {
-    uint8_t bytes[HEAD_CAPACITY];
-    uint32_t size;
-} head;
 
 static bool zstd_succeeded(nmti_task *task, size_t result)
 {
@@ -52,6 +45,13 @@ static void free_context(void *context)
     ZSTD_freeCCtx(context);
 }
 
+static int level_of(const nmti_texture_writer *writer)
+{
+    if (writer->texture.texels->storage >= NMTI_BC7)
+        return writer->compress_best ? BEST_FITTED_LEVEL : FAST_FITTED_LEVEL;
+    return writer->compress_best ? BEST_LEVEL : FAST_LEVEL;
+}
+
 static bool begin(nmti_texture_writer *writer)
 {
     compressor *d = writer->state = NMTI_NEW(writer->task, compressor);
@@ -61,8 +61,7 @@ static bool begin(nmti_texture_writer *writer)
     if (!d->zstd)
         return nmti_out_of_memory(writer->task);
     ZSTD_CCtx_setParameter(d->zstd, ZSTD_c_checksumFlag, 1);
-    ZSTD_CCtx_setParameter(d->zstd, ZSTD_c_compressionLevel,
-                           writer->compress_best ? BEST_LEVEL : FAST_LEVEL);
+    ZSTD_CCtx_setParameter(d->zstd, ZSTD_c_compressionLevel, level_of(writer));
     return nmti_defer(writer->task, free_context, d->zstd);
 }
 
@@ -85,64 +84,64 @@ static bool append(nmti_texture_writer *writer, nmti_bytes bytes, bool ends_leve
         ZSTD_compressStream2(d->zstd, out, &in, ends_level ? ZSTD_e_end : ZSTD_e_continue));
 }
 
-static void put_word(head *h, uint32_t word)
+static void put_sample(nmti_ktx_head *head, const nmti_texel_format *texels, nmti_bit_field field,
+                       uint32_t channel)
 {
-    nmti_put_le32(h->bytes + h->size, word);
-    h->size += sizeof word;
-}
-
-static void put_sample(head *h, const nmti_texel_format *texels, int channel)
-{
-    nmti_bit_field field = texels->fields[channel];
     bool is_float = texels->storage == NMTI_FLOATS;
-    uint32_t type = (channel == 3 ? CHANNEL_ALPHA : (uint32_t)channel) |
-                    (texels->is_signed ? SAMPLE_SIGNED : 0) | (is_float ? SAMPLE_FLOAT : 0);
+    uint32_t type =
+        channel | (texels->is_signed ? SAMPLE_SIGNED : 0) | (is_float ? SAMPLE_FLOAT : 0);
     uint32_t all_ones = UINT32_MAX >> (32 - NMTI_MIN(field.bits, 32));
-    put_word(h, field.shift | (field.bits - 1u) << 16 | type << 24);
-    put_word(h, 0); /* its position in the block */
-    put_word(h, is_float ? nmti_float_bits(-1) : texels->is_signed ? (uint32_t)INT32_MIN : 0);
-    put_word(h, is_float ? nmti_float_bits(1) : texels->is_signed ? INT32_MAX : all_ones);
+    nmti_ktx_put_word(head, field.shift | (field.bits - 1u) << 16 | type << 24);
+    nmti_ktx_put_word(head, 0); /* its position in the block */
+    nmti_ktx_put_word(head, is_float            ? nmti_float_bits(-1)
+                            : texels->is_signed ? (uint32_t)INT32_MIN
+                                                : 0);
+    nmti_ktx_put_word(head, is_float            ? nmti_float_bits(1)
+                            : texels->is_signed ? INT32_MAX
+                                                : all_ones);
 }
 
-/* The primaries are left unspecified, as vectors are not colours. */
-static void put_descriptor(head *h, const nmti_texel_format *texels)
+/* Channels that share their bits have one sample, whose channel is 0 except in UASTC. */
+static void put_samples(nmti_ktx_head *head, const nmti_texture_writer *writer)
 {
-    bool blocks = nmti_texels_are_blocks(texels), bc3 = texels->storage == NMTI_BC3;
-    uint32_t samples = blocks ? 2 : 4, size = DESCRIPTOR_BLOCK_SIZE + samples * SAMPLE_SIZE;
-    uint32_t last_texel = blocks ? NMTI_BLOCK_SIDE - 1 : 0;
-    put_word(h, sizeof size + size);
-    put_word(h, 0); /* Khronos's basic block */
-    put_word(h, DESCRIPTOR_VERSION | size << 16);
-    put_word(h, (bc3 ? MODEL_BC3 : blocks ? MODEL_BC5 : MODEL_RGBSDA) | TRANSFER_LINEAR << 16);
-    put_word(h, last_texel | last_texel << 8);
-    put_word(h, texels->size); /* bytes in the first plane, once decompressed */
-    put_word(h, 0);
-    /* BC3 has alpha first. */
-    for (uint32_t i = 0; i < samples; i++)
-        put_sample(h, texels, (int)(bc3 ? (i + 3) % 4 : i));
-}
-
-static void put_pair(head *h, const char *key, const char *value)
-{
-    size_t start = h->size, key_size = strlen(key) + 1, value_size = strlen(value) + 1;
-    put_word(h, (uint32_t)(key_size + value_size));
-    memcpy(h->bytes + h->size, key, key_size);
-    memcpy(h->bytes + h->size + key_size, value, value_size);
-    h->size = (uint32_t)(start + nmti_ktx2_pair_size(key_size + value_size));
-}
-
-/* The keys must be in order. */
-static void put_pairs(head *h, const nmti_texture *texture, uint32_t checksum)
-{
-    put_pair(h, NMTI_KTX2_ORIENTATION_KEY, "rd");
-    put_pair(h, "KTXwriter", "nmtools " NMT_VERSION);
-    if (texture->tag) {
-        nmti_tag_text value = nmti_tag_of_checksum(checksum);
-        put_pair(h, NMTI_CHECKSUM_TAG, value.text);
-        put_pair(h, NMTI_CONVENTION_TAG, nmt_convention_names[texture->tag]);
+    const nmti_texel_format *texels = writer->texture.texels;
+    const nmti_bit_field *fields = texels->fields;
+    uint32_t alpha = CHANNEL_ALPHA | (writer->texture.srgb ? SAMPLE_LINEAR : 0);
+    if (texels->storage == NMTI_UASTC) {
+        put_sample(head, texels, fields[0],
+                   writer->texture.encoding == NMT_ENCODING_RA ? NMTI_KTX2_UASTC_RRRG
+                   : atomic_load(&writer->has_alpha)           ? NMTI_KTX2_UASTC_RGBA
+                                                               : NMTI_KTX2_UASTC_RGB);
+    } else if (texels->storage == NMTI_BC3) {
+        put_sample(head, texels, fields[3], alpha);
+        put_sample(head, texels, fields[0], 0);
+    } else {
+        for (uint32_t c = 0; c < 4; c++)
+            if (c == 0 || fields[c].shift)
+                put_sample(head, texels, fields[c], c == 3 ? alpha : c);
     }
-    if (texture->encoding)
-        put_pair(h, NMTI_ENCODING_TAG, nmt_encoding_names[texture->encoding]);
+}
+
+/* As KHR_texture_basisu demands, only colour has primaries. */
+static void put_descriptor(nmti_ktx_head *head, const nmti_texture_writer *writer)
+{
+    const nmti_texel_format *texels = writer->texture.texels;
+    nmti_ktx_head samples = {.size = 0};
+    put_samples(&samples, writer);
+    bool blocks = nmti_texels_are_blocks(texels);
+    uint32_t size = DESCRIPTOR_BLOCK_SIZE + samples.size;
+    uint32_t space = writer->texture.srgb ? PRIMARIES_BT709 | NMTI_KTX2_TRANSFER_SRGB << 8
+                                          : NMTI_KTX2_TRANSFER_LINEAR << 8;
+    nmti_ktx_put_word(head, sizeof size + size);
+    nmti_ktx_put_word(head, 0); /* Khronos's basic block */
+    nmti_ktx_put_word(head, DESCRIPTOR_VERSION | size << 16);
+    nmti_ktx_put_word(head, (blocks ? texels->colour_model : MODEL_RGBSDA) | space << 8);
+    nmti_ktx_put_word(head,
+                      blocks ? (texels->block_width - 1u) | (texels->block_height - 1u) << 8 : 0);
+    nmti_ktx_put_word(head, texels->size); /* bytes in the first plane, once decompressed */
+    nmti_ktx_put_word(head, 0);
+    memcpy(head->bytes + head->size, samples.bytes, samples.size);
+    head->size += samples.size;
 }
 
 static bool finish(nmti_texture_writer *writer)
@@ -150,7 +149,7 @@ static bool finish(nmti_texture_writer *writer)
     const nmti_texture *texture = &writer->texture;
     const compressor *d = writer->state;
     nmti_ktx2_header header = {
-        .vulkan = texture->texels->vulkan[0],
+        .vulkan = texture->texels->vulkan[texture->srgb],
         .type_size = (uint32_t)nmti_sample_size(nmti_texels_sample_type(texture->texels)),
         .width = texture->width,
         .height = texture->height,
@@ -158,10 +157,10 @@ static bool finish(nmti_texture_writer *writer)
         .levels = texture->levels,
         .scheme = NMTI_KTX2_ZSTD,
         .descriptor_at = sizeof header + texture->levels * sizeof(nmti_ktx2_level)};
-    head h = {.size = header.descriptor_at};
-    put_descriptor(&h, texture->texels);
+    nmti_ktx_head h = {.size = header.descriptor_at};
+    put_descriptor(&h, writer);
     header.pairs_at = h.size;
-    put_pairs(&h, texture, writer->checksum);
+    nmti_ktx_put_pairs(&h, "rd", texture, writer->checksum);
     header.descriptor_size = header.pairs_at - header.descriptor_at;
     header.pairs_size = h.size - header.pairs_at;
     memcpy(header.identifier, NMTI_KTX2_IDENTIFIER, sizeof header.identifier);
@@ -177,4 +176,14 @@ static bool finish(nmti_texture_writer *writer)
     return nmti_write_at(writer->output, 0, h.bytes, h.size);
 }
 
-const nmti_container nmti_ktx2_container = {.begin = begin, .append = append, .finish = finish};
+static bool holds(const nmti_texel_format *texels)
+{
+    return texels->vulkan[0] || texels->storage == NMTI_UASTC;
+}
+
+const nmti_container nmti_ktx2_container = {.format = &nmti_ktx2,
+                                            .own_codec = NMT_CODEC_BC5,
+                                            .holds = holds,
+                                            .begin = begin,
+                                            .append = append,
+                                            .finish = finish};

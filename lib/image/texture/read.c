@@ -1,5 +1,4 @@
 /* A level of a texture as a stream. Any band can be decoded without the others. */
-#include "codec/decode.h"
 #include "image/samples.h"
 #include "image/texture/texture.h"
 
@@ -19,6 +18,7 @@ struct reader {
     size_t row_size;    /* as stored */
     nmti_layout layout; /* of what `decode_row` writes */
     decode_row_fn *decode_row;
+    nmti_astc_coder *astc; /* decodes whole bands instead */
 };
 
 static void decode_blocks(const reader *r, const uint8_t *stored, uint8_t *out, uint32_t rows)
@@ -27,7 +27,7 @@ static void decode_blocks(const reader *r, const uint8_t *stored, uint8_t *out, 
     size_t stride = nmti_row_size(r->layout);
     for (uint32_t x = 0; x < r->layout.width; x += NMTI_BLOCK_SIDE, stored += texels->size) {
         nmti_rgba8 block[NMTI_BLOCK_TEXELS];
-        nmti_decode_block(texels, stored, block);
+        texels->decode(texels, stored, block);
         uint32_t columns = r->layout.width - x;
         for (uint32_t row = 0; row < rows; row++) {
             uint8_t *to = out + row * stride + x * sizeof *block;
@@ -84,14 +84,21 @@ static bool decode_band(void *self, const nmti_band *in, nmti_band *out, void *s
 {
     (void)in, (void)scratch;
     const reader *r = self;
-    uint32_t side = nmti_texels_are_blocks(r->texture->texels) ? NMTI_BLOCK_SIDE : 1;
-    size_t row_size = r->row_size, start = out->y / side * row_size;
-    size_t at = start;
-    for (uint32_t row = 0; row < out->rows; row += side, at += row_size)
-        r->decode_row(r, r->level->bytes.data + at, nmti_band_row(out, row),
-                      NMTI_MIN(side, out->rows - row));
+    const nmti_texel_format *texels = r->texture->texels;
+    size_t start = nmti_texels_rows(texels, out->y) * r->row_size;
+    size_t size = nmti_texels_rows(texels, out->rows) * r->row_size;
+    const uint8_t *stored = r->level->bytes.data + start;
+    if (r->astc) {
+        nmti_astc_band band = {out->pixels, r->layout.width, out->rows, (uint8_t *)stored, size};
+        if (!nmti_astc_run(r->astc, &band))
+            return false;
+    } else {
+        uint32_t side = NMTI_MAX(texels->block_height, 1);
+        for (uint32_t row = 0; row < out->rows; row += side, stored += r->row_size)
+            r->decode_row(r, stored, nmti_band_row(out, row), NMTI_MIN(side, out->rows - row));
+    }
     if (nmti_level_size(r->texture, 0) > LARGEST_LEFT_MAPPED)
-        nmti_input_evict(r->level, start, at - start);
+        nmti_input_evict(r->level, start, size);
     return true;
 }
 
@@ -125,8 +132,8 @@ bool nmti_texture_read_level(const nmti_picture *picture, uint32_t number, nmti_
     reader *r = level ? NMTI_NEW(picture->task, reader) : NULL;
     if (!r)
         return false;
-    *r = (reader){texture, level, nmti_level_row_size(texture, number), picture->layout,
-                  unpack_fields};
+    *r = (reader){texture,         level,         nmti_level_row_size(texture, number),
+                  picture->layout, unpack_fields, file->astc};
     r->layout.width = nmti_mip_side(texture->width, number);
     r->layout.height = nmti_mip_side(texture->height, number);
     nmti_stream_begin(stream, picture->task, r->layout);
@@ -137,7 +144,7 @@ bool nmti_texture_read_level(const nmti_picture *picture, uint32_t number, nmti_
     nmti_swizzle swizzle = {.channels = picture->layout.channels, .from = {0, 1, 2, 3}};
     if (nmti_texels_are_blocks(texels)) {
         r->decode_row = decode_blocks;
-        nmti_stream_align(stream, NMTI_BLOCK_SIDE);
+        nmti_stream_align(stream, texels->block_height);
     } else if (holds_samples(texels, sample_size)) {
         r->decode_row = copy_samples;
         r->layout.channels = texels->size / sample_size;

@@ -48,14 +48,31 @@ const nmti_input *nmti_texture_level(const nmti_picture *picture, uint32_t level
     return stored;
 }
 
+const char *nmti_texture_unread(uint32_t faces, uint32_t layers, uint32_t slices)
+{
+    return faces > 1    ? "other cube faces"
+           : layers > 1 ? "other array layers"
+           : slices > 1 ? "other volume slices"
+                        : NULL;
+}
+
+/* We write BC3 only as DXT5nm. */
 static nmt_codec codec_of(const nmti_texture *texture)
 {
-    const nmti_texel_format *texels = texture->texels;
-    if (texels->storage == NMTI_BC5)
-        return texels->is_signed ? NMT_CODEC_BC5_SIGNED : NMT_CODEC_BC5;
-    if (texels->storage == NMTI_BC3 && texture->encoding == NMT_ENCODING_AG)
-        return NMT_CODEC_BC3;
-    return nmti_texels_are_blocks(texels) ? NMT_CODEC_AUTO : NMT_CODEC_RAW;
+    nmt_codec codec = nmti_codec_of_texels(texture->texels);
+    return codec != NMT_CODEC_BC3 || texture->encoding == NMT_ENCODING_AG ? codec : NMT_CODEC_AUTO;
+}
+
+static bool open_decoder(nmti_picture *picture)
+{
+    nmti_texture_file *file = picture->decoder;
+    const nmti_texel_format *texels = file->texture.texels;
+    if (texels->storage != NMTI_ASTC)
+        return true;
+    file->astc = nmti_astc_open(picture->task,
+                                (nmti_astc_opts){texels->block_width, texels->block_height,
+                                                 .decodes = true, .srgb = file->texture.srgb});
+    return file->astc;
 }
 
 /* Signed X and Y lie around 0, and packed ones around a half. */
@@ -114,7 +131,8 @@ bool nmti_texture_describe(nmti_picture *picture)
     const nmti_texel_format *texels = texture->texels;
     const nmti_bit_field *fields = texels->fields;
     uint32_t colours = fields[1].bits || fields[2].bits ? 3 : 1;
-    picture->layout = (nmti_layout){texture->width, texture->height, colours + (fields[3].bits > 0),
+    uint32_t channels = texture->channels ? texture->channels : colours + (fields[3].bits > 0);
+    picture->layout = (nmti_layout){texture->width, texture->height, channels,
                                     nmti_texels_sample_type(texels), false};
 
     bool two_channels = fields[1].bits && !fields[2].bits;
@@ -124,5 +142,6 @@ bool nmti_texture_describe(nmti_picture *picture)
     metadata->codec = codec_of(texture);
     metadata->mip_levels = texture->levels;
     metadata->lossy = nmti_texels_are_blocks(texels);
-    return inspect_texels(picture, two_channels) && check_tag(picture, texture);
+    return open_decoder(picture) && inspect_texels(picture, two_channels) &&
+           check_tag(picture, texture);
 }

@@ -49,6 +49,15 @@ bool nmti_check_add(nmti_check *check, nmt_finding finding, const nmt_remedy *se
         finding.message = nmti_format(task, "%s; lighting is off by up to %.0f degrees",
                                       finding.message, finding.degrees);
     finding.fixable |= settings != NULL;
+    /* These blocks cannot be changed without being compressed again. */
+    nmt_codec codec = check->picture->metadata.codec;
+    nmt_remedy lossy;
+    if (settings &&
+        (codec == NMT_CODEC_UASTC || codec == NMT_CODEC_ASTC || codec == NMT_CODEC_BC7)) {
+        lossy = *settings;
+        nmti_command_set(&lossy, NMT_OPTION_ALLOW_LOSS, NULL);
+        settings = &lossy;
+    }
     if (settings)
         finding.remedy = check->model_fix ? nmti_command_for_model(task, check->model_fix, settings)
                                           : conversion(check, settings);

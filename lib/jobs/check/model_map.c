@@ -90,16 +90,14 @@ bool nmti_check_model_map(nmti_model_check *check, const nmti_model_map *map)
     nmti_model *model = check->model;
     const char *uri = nmti_model_image_uri(model, map->image);
     texture_check t = {check, map, nmti_model_image_name(model, map->image), .has_file = uri};
-    if (nmti_model_image_is_ktx2(model, map->image)) {
-        nmti_warn(task, "%s is KTX2, so it is not checked", t.name);
-        return true;
-    }
     /* Only the report is kept, so that memory does not grow with the number of textures. */
     uint64_t mark = nmti_mark(task);
     nmt_report *own = NULL;
     nmti_picture *picture = nmti_model_picture(model, map->image);
     bool checked = picture && check_picture(&t, picture, &own);
     nmti_release(task, mark);
+    if (!picture && nmti_model_skip_ktx2(model, map->image, "not checked"))
+        return true;
     if (!checked)
         return add_unread(&t, t.has_file && !nmti_find_file(task, model->path, uri));
     if (!nmti_defer(task, nmti_free_detached, own))

@@ -117,8 +117,9 @@ static nmti_read_opts reading_of(const nmti_picture *picture, const nmt_convert_
     nmti_task *task = picture->task;
     bool stated = opts->from || opts->from_encoding || opts->layer || opts->mesh.from_space ||
                   opts->mesh.has_from_space;
+    bool is_texture = target.is_texture && opts->output.codec != NMT_CODEC_BC4; /* of vectors */
     bool uses_vectors = needs & (NMTI_NEEDS_AXES | NMTI_NEEDS_VECTORS | NMTI_NEEDS_BLUE) ||
-                        target.is_texture || opts->from || opts->from_encoding;
+                        is_texture || opts->from || opts->from_encoding;
     return (nmti_read_opts){
         .analysis = {opts->from_encoding,
                      target.verdict ? NMTI_HINTS_OF_NORMAL_MAP : nmti_hints_of_input(task, stated),
@@ -126,9 +127,9 @@ static nmti_read_opts reading_of(const nmti_picture *picture, const nmt_convert_
         .verdict = target.verdict,
         .space = opts->mesh.from_space,
         .copies_samples = !uses_vectors && !task->job.context.found,
-        .space_matters = needs & NMTI_NEEDS_SPACE || target.is_texture,
+        .space_matters = needs & NMTI_NEEDS_SPACE || is_texture,
         .replaces_blue = needs & NMTI_NEEDS_BLUE ||
-                         (target.is_texture && !(picture->format && picture->format->texture)),
+                         (is_texture && !(picture->format && picture->format->texture)),
         .allow_loss = opts->output.allow_loss,
         .fix = opts->fix,
         .level = opts->level,

@@ -98,7 +98,10 @@ static nmt_convert_opts options_for(const model_job *m, const nmti_model_map *ma
 
 static bool write_if_changed(void *file, nmti_convert_job *c, const nmt_output_opts *output)
 {
-    return !c->result.changed || nmti_map_write_for_model(c->map, output, file);
+    if (!c->result.changed)
+        return true;
+    return c->map->origin->format->texture ? nmti_map_write_basisu(c->map, output, file)
+                                           : nmti_map_write_for_model(c->map, output, file);
 }
 
 static bool convert_picture(model_job *m, size_t index, nmti_picture *picture)
@@ -133,16 +136,13 @@ static bool convert_texture(model_job *m, size_t index)
 {
     size_t image = m->maps.items[index].image;
     const char *name = nmti_model_image_name(m->model, image);
-    if (nmti_model_image_is_ktx2(m->model, image)) {
-        nmti_warn(m->task, "%s is KTX2, so it is left as it is; fix the image it was made from",
-                  name);
-        return true;
-    }
     /* Only the new file is kept, so that memory does not grow with the number of textures. */
     nmti_task *task = m->task;
     nmti_bytes *file = &m->files[index];
     uint64_t mark = nmti_mark(task);
     nmti_picture *picture = nmti_model_picture(m->model, image);
+    if (!picture && nmti_model_skip_ktx2(m->model, image, "left as it is"))
+        return true;
     if (!picture || !convert_picture(m, index, picture))
         return !task->error_names_file && nmti_blame(task, name);
     void *kept = file->data ? nmti_alloc(task, file->size, 1) : NULL;

@@ -139,7 +139,9 @@ static step_list steps_of(const nmt_convert_opts *o)
         {out->encoding, NMT_OPTION_TO_ENCODING, .needs = BLUE},
         {out->encoding > NMT_ENCODING_RGB, NMT_OPTION_TO_ENCODING, .needs = SPACE | OWN_FILE},
         {out->bits == 32, NMT_OPTION_BITS, OWN_FILE, .value = "32"},
-        {out->codec, NMT_OPTION_CODEC, .needs = BLUE | SPACE | OWN_FILE},
+        {out->codec, NMT_OPTION_CODEC,
+         .needs = out->codec == NMT_CODEC_BC4 ? OWN_FILE : BLUE | SPACE | OWN_FILE},
+        {out->block, NMT_OPTION_BLOCK, .needs = BLUE | SPACE | OWN_FILE},
         {out->no_mips, NMT_OPTION_NO_MIPS, .needs = OWN_FILE},
     }};
     // clang-format on
