@@ -34,6 +34,7 @@ extern "C" {
 #include "nmt/gamma.h"
 #include "nmt/height.h"
 #include "nmt/preview.h"
+#include "nmt/relief.h"
 #include "nmt/tangents.h"
 
 #pragma GCC visibility pop

@@ -164,3 +164,13 @@ nmti_tiling nmti_image_tiling(const nmti_image *image)
     return (nmti_tiling){axis_tiles(&(axis){image, false, width, height, unpack}),
                          axis_tiles(&(axis){image, true, height, width, unpack})};
 }
+
+void nmti_choose_edges(nmti_task *task, nmti_tiling tiling, nmt_edge edges[2])
+{
+    static const char *const decisions[2][2] = {
+        {"does not tile, so its edges are clamped", "tiles down only, so top and bottom wrap"},
+        {"tiles across only, so left and right wrap", "tiles, so its edges wrap"}};
+    edges[0] = tiling.across ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
+    edges[1] = tiling.down ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
+    nmti_note(task, "the image %s", decisions[tiling.across][tiling.down]);
+}

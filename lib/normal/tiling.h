@@ -8,4 +8,7 @@
  * those of a pattern that repeats within the image. Takes any layout, and constant time. */
 nmti_tiling nmti_image_tiling(const nmti_image *image);
 
+/* The edges, across and down, that suit the tiling. Notes the choice. */
+void nmti_choose_edges(nmti_task *task, nmti_tiling tiling, nmt_edge edges[2]);
+
 #endif

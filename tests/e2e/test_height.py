@@ -157,6 +157,13 @@ def test_channels():
             saying="no alpha")
 
 
+@pytest.mark.parametrize("channel", ["luma", "r", "b"])
+def test_a_colour_sprite_stays_cut_out(channel):
+    sprite = np.random.default_rng(0).integers(0, 256, (16, 16, 4), np.uint8)
+    sprite[..., 3] = np.where(np.eye(16), 0, 255)
+    assert np.array_equal(read_png(derive(sprite, "--channel", channel))[..., 3], sprite[..., 3])
+
+
 def test_alpha_is_passed_on():
     heights = np.dstack([noise(30, 20, 1)] * 3 + [noise(30, 20, 2)])
     assert (read_png(derive(heights))[..., 3] == heights[..., 3]).all()

@@ -267,13 +267,15 @@ static bool settle_floats(const reading *r)
     return true;
 }
 
-/* Where one channel was picked, the others are other maps, and alpha is one of them. */
+/* Where one channel was picked, alpha may be one more packed map. It is taken for a cut-out if it
+ * runs from clear to opaque. */
 static bool take_alpha(const reading *r)
 {
     nmti_layout layout = r->picture->layout;
     nmti_extent alpha = r->survey.channels[layout.channels - 1];
     bool picked = r->opts->channel && r->opts->channel != NMT_CHANNEL_LUMA;
-    if (!nmti_has_alpha(layout) || picked || alpha.low >= 1)
+    bool is_cut_out = r->opts->channel != NMT_CHANNEL_A && alpha.low <= 0 && alpha.high >= 1;
+    if (!nmti_has_alpha(layout) || (picked && !is_cut_out) || alpha.low >= 1)
         return true;
     if (!r->opts->channel && varies(alpha) && !varies(extent_taken(r)))
         nmti_warn_with(r->picture->task,
@@ -285,16 +287,9 @@ static bool take_alpha(const reading *r)
 
 static void settle_edges(nmti_task *task, nmti_heights *heights, nmt_edge edge)
 {
-    static const char *const decisions[2][2] = {
-        {"does not tile, so its edges are clamped", "tiles down only, so top and bottom wrap"},
-        {"tiles across only, so left and right wrap", "tiles, so its edges wrap"}};
     heights->edges[0] = heights->edges[1] = edge;
-    if (edge != NMT_EDGE_AUTO)
-        return;
-    nmti_tiling tiling = nmti_image_tiling(&heights->image);
-    heights->edges[0] = tiling.across ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
-    heights->edges[1] = tiling.down ? NMT_EDGE_WRAP : NMT_EDGE_CLAMP;
-    nmti_note(task, "the image %s", decisions[tiling.across][tiling.down]);
+    if (edge == NMT_EDGE_AUTO)
+        nmti_choose_edges(task, nmti_image_tiling(&heights->image), heights->edges);
 }
 
 static bool mark_holes(void *self, const nmti_band *in, nmti_band *out, void *scratch)

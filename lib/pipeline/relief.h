@@ -1,0 +1,12 @@
+/* From a picture of normals to a stream of heights, ambient occlusion or curvature. */
+#ifndef NMTI_PIPELINE_RELIEF_H
+#define NMTI_PIPELINE_RELIEF_H
+
+#include "image/picture.h"
+
+/* Begins a planar stream of one channel, with black at 0 and white at 1. The picture's texels are
+ * released. */
+bool nmti_stream_relief(nmti_stream *stream, nmti_picture *picture, const nmt_relief_opts *opts,
+                        nmt_relief_result *result);
+
+#endif
