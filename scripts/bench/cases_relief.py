@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 from harness import OUTPUTS, Case, Peer, Race, made, tool
-from maps import normal_png, normals, save_png
+from maps import TILE, normal_png, normals, save_png
 
 
 def islands_png(size: int) -> Path:
     """Wavy islands, with gaps of a few texels between them."""
     def make(path: Path) -> None:
-        y, x = np.ogrid[:size, :size]
+        y, x = np.ogrid[:TILE, :TILE]
         known = (abs(np.sin(x / 97 + np.sin(y / 61))) > 0.03) & (abs(np.sin(y / 131 + np.sin(x / 83))) > 0.03)
-        save_png(path, (normals(size, True) / 2 + 0.5) * known[..., None], 8, size)
+        save_png(path, (normals(TILE, True) / 2 + 0.5) * known[..., None], 8, size)
 
     return made(f"islands-{size}.png", make)
 

@@ -23,7 +23,8 @@ void nmti_judge_sample(const nmti_sample *sample, nmt_encoding stated, nmti_verd
     nmt_encoding encoding = guess.reading.encoding;
     nmt_kind kind = nmti_kind_of_cloud(cloud);
     bool unusual = kind == NMT_KIND_OTHER;
-    if (unusual && (!nmti_cloud_may_be_tangent(cloud) || nmti_sample_is_grey(sample))) {
+    if (unusual && (!nmti_cloud_may_be_tangent(cloud) ||
+                    (stated != NMT_ENCODING_RA && nmti_sample_is_grey(sample)))) {
         nmti_judge_as_picture(sample, encoding, verdict);
         return;
     }
