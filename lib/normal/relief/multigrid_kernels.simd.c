@@ -2,42 +2,69 @@
 
 #include "base/simd.h"
 
-/* `pulls` and `shares` hold all but the two neighbours in the row. */
-NMTI_INLINE void relax_alternate(const float *restrict from, float *restrict to,
-                                 const float *restrict pulls, const float *restrict shares,
-                                 const uint16_t *restrict right, int32_t span, int32_t parity)
+#include <math.h>
+
+/* A node moves to the weighted mean of its neighbours, plus its source. */
+typedef struct relaxing {
+    const float *above, *below, *sources;
+    const uint16_t *right, *up, *down;
+} relaxing;
+
+/* All but the neighbours in the row, which change. */
+NMTI_INLINE float pull_on(const relaxing *r, int32_t x)
 {
-    for (int32_t x = 0; x < span; x++) {
-        float pull = pulls[x] + right[x - 1] * from[x - 1] + right[x] * from[x + 1];
-        to[x] = nmti_select_float(((x & 1) == parity) & (shares[x] > 0), pull * shares[x], from[x]);
-    }
+    return r->sources[x] + r->up[x] * r->above[x] + r->down[x] * r->below[x];
+}
+
+NMTI_INLINE float weight_on(const relaxing *r, int32_t x)
+{
+    return ((float)r->up[x] + (float)r->down[x]) + ((float)r->right[x - 1] + (float)r->right[x]);
+}
+
+/* A node without edges may be at any height, so it goes to 0. */
+NMTI_INLINE float share_of(float weight)
+{
+    return 1 / (weight > 0 ? weight : INFINITY);
+}
+
+NMTI_INLINE float relaxed(const relaxing *r, const float *row, int32_t x, int32_t parity,
+                          float pull, float share)
+{
+    float mean = (pull + r->right[x - 1] * row[x - 1] + r->right[x] * row[x + 1]) * share;
+    return nmti_select_float((x & 1) == parity, mean, row[x]);
 }
 
 void NMTI_KERNEL(nmti_relax_row)(const nmti_level *level, size_t y, float *scratch)
 {
     size_t pitch = level->pitch, row = y * pitch;
-    int32_t span = (int32_t)level->span;
+    int32_t span = (int32_t)level->span, parity = y & 1;
     float *heights = level->heights + row;
-    const float *above = heights - pitch, *below = heights + pitch, *sources = level->sources + row;
-    const uint16_t *right = level->right + row, *down = level->down + row, *up = down - pitch;
-    float *restrict pulls = scratch + pitch, *restrict shares = scratch + 2 * pitch;
+    float *halfway = scratch, *pulls = scratch + pitch, *shares = scratch + 2 * pitch;
+    const relaxing r = {heights - pitch,    heights + pitch,           level->sources + row,
+                        level->right + row, level->down + row - pitch, level->down + row};
     NMTI_INDEPENDENT
     for (int32_t x = 0; x < span; x++) {
-        pulls[x] = sources[x] + up[x] * above[x] + down[x] * below[x];
-        shares[x] = (float)(up[x] + down[x] + right[x - 1] + right[x]);
+        float pull = pull_on(&r, x), share = share_of(weight_on(&r, x));
+        halfway[x] = relaxed(&r, heights, x, parity, pull, share);
+        pulls[x] = pull;
+        shares[x] = share;
     }
-    /* If both ends of a link may move at once, each is also held back to where it is. */
+    float weight = 0;
+    int32_t last = -1;
     NMTI_EACH_IN_ROW (const nmti_link, link, level->links, y) {
+        int32_t x = (int32_t)(link->node - row);
+        /* If both ends of a link may move at once, each is also held back to where it is. */
         float hold = nmti_is_extra(level, link->other) ? 0 : link->weight;
-        pulls[link->node - row] +=
-            link->weight * link->other_height + hold * heights[link->node - row];
-        shares[link->node - row] += link->weight + hold;
+        weight = (x == last ? weight : weight_on(&r, x)) + link->weight + hold;
+        pulls[x] += link->weight * link->other_height + hold * heights[x];
+        shares[x] = share_of(weight);
+        halfway[x] = relaxed(&r, heights, x, parity, pulls[x], shares[x]);
+        last = x;
     }
+    halfway[-1] = halfway[span] = 0;
+    NMTI_INDEPENDENT
     for (int32_t x = 0; x < span; x++)
-        shares[x] = nmti_select_float(shares[x] > 0, 1 / shares[x], 0);
-    scratch[-1] = scratch[span] = 0;
-    relax_alternate(heights, scratch, pulls, shares, right, span, y & 1);
-    relax_alternate(scratch, heights, pulls, shares, right, span, ~y & 1);
+        heights[x] = relaxed(&r, halfway, x, !parity, pulls[x], shares[x]);
 }
 
 /* Differences come first, so that large heights cost no precision. */
