@@ -60,7 +60,7 @@ NMTI_INLINE void decode_in_mode(nmti_uastc_mode m, nmti_bits bits, nmti_rgba8 *t
     uint32_t partition = m.subsets > 1 ? nmti_astc_partitions[number] : 0;
     uint32_t anchors = nmti_first_texels(partition, m.subsets);
     uint64_t second_plane = m.planes == 2 && m.channels > 2 ? nmti_take_field(&bits, 2) : ALPHA;
-    endpoints ends;
+    endpoints ends = {{{0}}};
     read_endpoints(m, &bits, ends);
 
     nmti_astc_range range = nmti_astc_ranges[m.weights];

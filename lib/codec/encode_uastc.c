@@ -28,8 +28,8 @@ static const nmti_fit_shape shapes[] = {
 /* Efforts: shapes, modes, starts, refinements, nudges, optimism, least gain, partitions. */
 static const nmti_fit_codec uastc = {
     NMTI_UASTC, shapes, nmti_astc_partitions,
-    {{{4, 2, 3, 0, 2, 0.9f, 0, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}},
-     {{4, 2, 5, 0, 2, 0.9f, 0, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}}}};
+    {{{4, 2, 3, 0, 2, 1.0f, 1, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}},
+     {{3, 2, 3, 0, 2, 1.0f, 2, 64}, {5, 3, 9, 2, 8, 0.5f, 0, 64}}}};
 /* clang-format on */
 
 NMTI_INLINE void put_hint_bits(nmti_field_writer *out, uint32_t hints, uint32_t first, uint32_t end)

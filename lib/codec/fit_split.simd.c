@@ -13,17 +13,32 @@ NMTI_INLINE void find_residual(const fit_line *whole, f32x8 residual[4][4], int 
                 whole->covariance[a][b] - whole->variance * (whole->axis[a] * whole->axis[b]);
 }
 
-void nmti_choose_second_plane(const fit_line *whole, const i32x8 *barred, i32x8 *channel)
+/* The other channels should lie on a line. What it misses is their covariance's trace, less its
+ * largest eigenvalue, which the root of the sum of the squared entries is close to. */
+NMTI_INLINE void choose_second_plane(const fit_line *whole, i32x8 barred, i32x8 *channel,
+                                     int channels)
 {
     f32x8 least = f32x8_splat(INFINITY);
     *channel = (i32x8){0};
-    for (int c = 0; c < whole->channels; c++) {
-        /* Freeing a channel removes the residual in the direction of its part off the axis. */
-        f32x8 share = whole->axis[c] * whole->axis[c];
-        f32x8 gain = (whole->covariance[c][c] - whole->variance * share) / (1.001f - share);
-        f32x8_set_where(NMTI_EQUAL(*barred, c), &gain, f32x8_splat(-INFINITY));
-        i32x8_set_where(f32x8_improves(&least, -gain), channel, i32x8_splat(c));
+    EACH_CHANNEL (c, channels) {
+        f32x8 trace = {0}, squares = {0};
+        EACH_CHANNEL (a, channels) {
+            if (a == c)
+                continue;
+            trace += whole->covariance[a][a];
+            EACH_CHANNEL (b, channels)
+                if (b != c)
+                    squares += whole->covariance[a][b] * whole->covariance[a][b];
+        }
+        f32x8 missed = trace - f32x8_sqrt(squares);
+        f32x8_set_where(NMTI_EQUAL(barred, c), &missed, f32x8_splat(INFINITY));
+        i32x8_set_where(f32x8_improves(&least, missed), channel, i32x8_splat(c));
     }
+}
+
+void nmti_choose_second_plane(const fit_line *whole, const i32x8 *barred, i32x8 *channel)
+{
+    WITH_CONSTANT_CHANNELS(whole->channels, choose_second_plane, whole, *barred, channel);
 }
 
 /* Sums over some texels, of their places (u, v) on the block's two main axes. */
