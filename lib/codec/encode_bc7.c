@@ -7,13 +7,16 @@
 /* Partitions with three subsets follow those with two. */
 #define THREE NMTI_BC7_PARTITIONS
 
+/* A second plane would tint an opaque grey block. */
+#define SPLITS (NMTI_FOR_RGB | NMTI_FOR_ALPHA)
+
 /* clang-format off */
 static const nmti_fit_shape shapes[] = {
     {1, 1, 0, 0, {{6, NMTI_FOR_OPAQUE, {{NMTI_L16, NMTI_L256}}, NMTI_P_BITS_SET},
                   {6, NMTI_FOR_ALPHA, {{NMTI_L16, NMTI_L256}}, NMTI_P_BIT_PER_ENDPOINT}}},
-    {1, 2, 0, 0, {{5, NMTI_FOR_ALL, {{NMTI_L4, NMTI_L128}, {NMTI_L4, NMTI_L256}}, NMTI_NO_P_BITS},
-                  {4, NMTI_FOR_ALL, {{NMTI_L4, NMTI_L32}, {NMTI_L8, NMTI_L64}}, NMTI_NO_P_BITS},
-                  {4, NMTI_FOR_ALL, {{NMTI_L8, NMTI_L32}, {NMTI_L4, NMTI_L64}}, NMTI_NO_P_BITS}}},
+    {1, 2, 0, 0, {{5, SPLITS, {{NMTI_L4, NMTI_L128}, {NMTI_L4, NMTI_L256}}, NMTI_NO_P_BITS},
+                  {4, SPLITS, {{NMTI_L4, NMTI_L32}, {NMTI_L8, NMTI_L64}}, NMTI_NO_P_BITS},
+                  {4, SPLITS, {{NMTI_L8, NMTI_L32}, {NMTI_L4, NMTI_L64}}, NMTI_NO_P_BITS}}},
     {2, 1, 0, THREE,
                  {{1, NMTI_FOR_OPAQUE, {{NMTI_L8, NMTI_L128}}, NMTI_P_BIT_PER_SUBSET},
                   {3, NMTI_FOR_OPAQUE, {{NMTI_L4, NMTI_L256}}, NMTI_P_BIT_PER_ENDPOINT},

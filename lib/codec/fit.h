@@ -21,7 +21,6 @@ enum {
     NMTI_FOR_GREY_ALPHA = 8,
     NMTI_FOR_OPAQUE = NMTI_FOR_RGB | NMTI_FOR_GREY,
     NMTI_FOR_ALPHA = NMTI_FOR_RGBA | NMTI_FOR_GREY_ALPHA,
-    NMTI_FOR_ALL = NMTI_FOR_OPAQUE | NMTI_FOR_ALPHA,
 };
 
 /* BC7's P-bits: the lowest bit of an endpoint, which its channels share. */

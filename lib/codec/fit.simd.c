@@ -308,15 +308,15 @@ static void begin_solid(const fit_blocks *b, fit_encoding *e)
     e->error = f32x8_masked(~b->solid, f32x8_splat(INFINITY));
 }
 
-static void widen_to_rgba(fit_encoding *e, int channels)
+/* Alpha is fitted even in an opaque block, if a neighbour has any, and may have moved a little. */
+static void widen_to_rgba(fit_encoding *e, int channels, i32x8 opaque)
 {
     for (int subset = 0; subset < NMTI_MAX_SUBSETS; subset++) {
         for (int end = 0; end < 2; end++) {
             f32x8 *v = e->endpoints[subset][end];
             if (channels == 2)
                 v[FIT_ALPHA] = v[1], v[1] = v[2] = v[0];
-            else if (channels == 3)
-                v[FIT_ALPHA] = f32x8_splat(FIT_TOP);
+            f32x8_set_where(opaque, &v[FIT_ALPHA], f32x8_splat(FIT_TOP));
         }
     }
     if (channels == 2)
@@ -368,7 +368,7 @@ void NMTI_KERNEL(nmti_fit_blocks)(const nmti_fit_codec *codec, const nmti_block_
     begin_solid(&s.blocks, &s.best);
     if (i32x8_any(~s.blocks.solid))
         try_shapes(&s);
-    widen_to_rgba(&s.best, s.blocks.channels);
+    widen_to_rgba(&s.best, s.blocks.channels, s.lines.opaque);
     store_encoding(&s.best, fitted);
     if (codec->storage == NMTI_UASTC)
         nmti_uastc_hints(codec, &s.best, row->metric == NMTI_ANGLE_RGB, fitted->hints);
