@@ -13,7 +13,7 @@ from maps import normal_png
 
 
 def source() -> Path:
-    return made("codecs-4096.png", partial(shutil.copy, normal_png(4096)))
+    return made("codecs-4096.png", lambda path: shutil.copy(normal_png(4096), path))
 
 
 def degrees(command: Command, output: Path, encoding: str) -> float:
@@ -22,7 +22,8 @@ def degrees(command: Command, output: Path, encoding: str) -> float:
     run(command)
     decoded = OUTPUTS / "decoded.tga"
     run([CONVERT, output, "--from-encoding", encoding, "--from", "gl", "--force", "-o", decoded])
-    return float(json.loads(run([tool("normalmap-diff"), source(), decoded, "--json"]).stdout)["mean"])
+    report = run([tool("normalmap-diff"), source(), decoded, "--json"])
+    return float(json.loads(report.stdout)["mean"])
 
 
 def race(options: str, suffix: str, encoding: str, peers: list[Peer]) -> Race:
@@ -37,7 +38,8 @@ def race(options: str, suffix: str, encoding: str, peers: list[Peer]) -> Race:
 
 
 def astc(options: str, preset: str, target: float) -> Race:
-    theirs: Command = ["astcenc", "-cl", source(), OUTPUTS / "theirs.astc", "4x4", preset, "-normal"]
+    theirs: Command = ["astcenc", "-cl", source(), OUTPUTS / "theirs.astc", "4x4", preset,
+                       "-normal"]
     return race(options, "astc", "ra", [Peer(f"astcenc {preset}", theirs, target)])
 
 

@@ -271,7 +271,7 @@ END_TEST
 
 START_TEST(opaque_stays_opaque_and_grey_stays_grey)
 {
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
         strip s = draw(seed, NOISE, KINDS), back = round_trip(fitted[_i], colour_row(&s, seed & 1));
         bool kept = true;
         EACH_TEXEL (x, y) {
