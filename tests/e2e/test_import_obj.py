@@ -104,6 +104,7 @@ def test_smoothing_groups_decide_missing_normals(first, second, smooth):
     ("o left wing\nf 1 2 3\no Fl\xfcgel\nf 4 5 6\no left wing\nf 1 3 2\n", ["left wing", "Fl\xfcgel"]),
     ("g a\nf 1 2 3\ng b\nf 4 5 6\n", ["a", "b"]),
     ("g a\nf 1 2 3\ng b\nf 3 5 6\n", [None]),
+    ("o \xf6\u0160\u0152\xa1\nf 1 2 3\n", ["\xf6\u0160\u0152\xa1"]),  # as UTF-8, a code past Unicode's last
     ("o all\ng a\nf 1 2 3\ng b\nf 4 5 6\n", ["all"]),
 ])
 def test_objects_become_nodes(faces, names):

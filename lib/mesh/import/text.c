@@ -38,15 +38,18 @@ const char *nmti_text_as_utf8(nmti_task *task, const char *text)
 {
     nmti_bytes bytes = {(const uint8_t *)text, 0};
     uint8_t bits = 0;
-    while (text[bytes.size])
-        bits |= bytes.data[bytes.size++];
+    bool past_unicode = false; /* which iconv lets through as UTF-8 */
+    for (const uint8_t *at = bytes.data; *at; at++, bytes.size++) {
+        bits |= *at;
+        past_unicode |= (at[0] << 8 | at[1]) >= 0xF490;
+    }
     if (bits < 0x80)
         return text;
     size_t size;
     bool exact;
     if (!recode(task, "UTF-8", 1, bytes, &size, &exact))
         return NULL;
-    return exact ? text : recode(task, "WINDOWS-1252", 1, bytes, &size, &exact);
+    return exact && !past_unicode ? text : recode(task, "WINDOWS-1252", 1, bytes, &size, &exact);
 }
 
 const char *nmti_text_last_name(const char *path)
