@@ -1,7 +1,7 @@
 #include "pipeline/relief.h"
 
+#include "normal/relief/bounds.h"
 #include "normal/relief/relief.h"
-#include "normal/relief/spread.h"
 #include "normal/smooth.h"
 #include "pipeline/faces.h"
 #include "pipeline/grey_stream.h"
@@ -89,7 +89,7 @@ static bool remove_drift(derivation *d, bool has_holes)
     return true;
 }
 
-static bool find_heights(derivation *d, nmti_image *heights, nmti_spread *spread)
+static bool find_heights(derivation *d, nmti_image *heights, nmti_bounds *bounds)
 {
     nmti_level *level = d->grid.levels;
     d->grid.task = d->task;
@@ -100,40 +100,40 @@ static bool find_heights(derivation *d, nmti_image *heights, nmti_spread *spread
     *heights = nmti_level_image(level, level->heights);
     if (!nmti_multigrid_build(&d->grid) || !nmti_multigrid_solve(&d->grid) ||
         !nmti_sharpen_heights(&d->grid) || !nmti_centre_islands(&d->grid) ||
-        !nmti_spread_of(d->task, heights, spread))
+        !nmti_bounds_of(d->task, heights, bounds))
         return false;
     return d->opts->highpass == 0 ||
-           (remove_drift(d, spread->has_holes) && nmti_spread_of(d->task, heights, spread));
+           (remove_drift(d, bounds->has_holes) && nmti_bounds_of(d->task, heights, bounds));
 }
 
 static bool make_heights(derivation *d, nmti_grey_image *grey)
 {
-    nmti_spread spread;
-    if (!find_heights(d, &grey->image, &spread))
+    nmti_bounds bounds;
+    if (!find_heights(d, &grey->image, &bounds))
         return false;
-    float scale = d->opts->scale != 0 ? d->opts->scale : spread.high - spread.low;
-    grey->black = d->opts->scale != 0 ? -scale / 2 : spread.low;
+    float scale = d->opts->scale != 0 ? d->opts->scale : bounds.high - bounds.low;
+    grey->black = d->opts->scale != 0 ? -scale / 2 : bounds.low;
     grey->range = scale;
-    grey->has_holes = spread.has_holes;
+    grey->has_holes = bounds.has_holes;
     d->result->scale = scale;
     nmti_note(d->task, "the scale is %.6g: white stands that many texels above black", scale);
-    if (d->opts->scale != 0 && NMTI_MAX(spread.high, -spread.low) > scale / 2)
+    if (d->opts->scale != 0 && NMTI_MAX(bounds.high, -bounds.low) > scale / 2)
         nmti_warn_with(d->task, NMTI_TRY(NMTI_CHANGE(SCALE)),
                        "the heights need a scale of %.4g, so some are past black or white",
-                       2 * NMTI_MAX(spread.high, -spread.low));
+                       2 * NMTI_MAX(bounds.high, -bounds.low));
     return true;
 }
 
 static bool make_occlusion(derivation *d, nmti_grey_image *grey)
 {
     nmti_image heights;
-    nmti_spread spread;
-    if (!find_heights(d, &heights, &spread))
+    nmti_bounds bounds;
+    if (!find_heights(d, &heights, &bounds))
         return false;
     nmti_level *level = d->grid.levels;
     nmti_image islands = nmti_level_image(level, level->sources);
-    bool has_islands = spread.has_holes || d->source.islands;
-    float distance = NMTI_MIN(FARTHEST_HORIZON * (spread.high - spread.low),
+    bool has_islands = bounds.has_holes || d->source.islands;
+    float distance = NMTI_MIN(FARTHEST_HORIZON * (bounds.high - bounds.low),
                               (float)(level->width + level->height));
     if (d->opts->ao_distance != 0)
         distance = NMTI_MIN(distance, d->opts->ao_distance);
@@ -146,16 +146,16 @@ static bool make_occlusion(derivation *d, nmti_grey_image *grey)
 
 static bool make_curvature(derivation *d, nmti_grey_image *grey)
 {
-    nmti_spread spread;
+    nmti_bounds bounds;
     if (!nmti_curvature_of(&d->source, &grey->image) ||
-        !nmti_spread_of(d->task, &grey->image, &spread))
+        !nmti_bounds_of(d->task, &grey->image, &bounds))
         return false;
     float fitted =
-        NMTI_MIN(NMTI_MAX(spread.high, -spread.low), CURVATURE_RMS_TO_WHITE * spread.rms);
+        NMTI_MIN(NMTI_MAX(bounds.high, -bounds.low), CURVATURE_RMS_TO_WHITE * bounds.rms);
     float scale = d->opts->scale != 0 ? d->opts->scale : fitted;
     grey->black = -scale;
     grey->range = 2 * scale;
-    grey->has_holes = spread.has_holes;
+    grey->has_holes = bounds.has_holes;
     d->result->scale = scale;
     nmti_note(d->task, "the scale is %.6g: white curves by that many radians in a texel", scale);
     return true;

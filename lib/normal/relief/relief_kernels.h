@@ -52,11 +52,11 @@ typedef void nmti_hide_wedge_fn(nmti_vectors slopes, const float *horizons, nmti
 NMTI_DECLARE_KERNEL(nmti_hide_wedge);
 
 /* Of the values that are not NaN. */
-typedef struct nmti_row_spread {
+typedef struct nmti_row_bounds {
     float low, high, squares, count;
-} nmti_row_spread;
+} nmti_row_bounds;
 
-typedef nmti_row_spread nmti_spread_of_row_fn(const float *values, size_t count);
-NMTI_DECLARE_KERNEL(nmti_spread_of_row);
+typedef nmti_row_bounds nmti_bounds_of_row_fn(const float *values, size_t count);
+NMTI_DECLARE_KERNEL(nmti_bounds_of_row);
 
 #endif

@@ -137,7 +137,7 @@ void NMTI_KERNEL(nmti_hide_wedge)(nmti_vectors slopes, const float *horizons, nm
     }
 }
 
-nmti_row_spread NMTI_KERNEL(nmti_spread_of_row)(const float *values, size_t count)
+nmti_row_bounds NMTI_KERNEL(nmti_bounds_of_row)(const float *values, size_t count)
 {
     const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     f32x8 low = f32x8_splat(INFINITY), high = -low, squares = {0};
@@ -150,9 +150,9 @@ nmti_row_spread NMTI_KERNEL(nmti_spread_of_row)(const float *values, size_t coun
         squares += f32x8_select(known, v * v, (f32x8){0});
         counted -= known;
     }
-    nmti_row_spread spread = {INFINITY, -INFINITY, 0, 0};
+    nmti_row_bounds bounds = {INFINITY, -INFINITY, 0, 0};
     for (int i = 0; i < NMTI_LANES; i++)
-        spread = (nmti_row_spread){NMTI_MIN(spread.low, low[i]), NMTI_MAX(spread.high, high[i]),
-                                   spread.squares + squares[i], spread.count + (float)counted[i]};
-    return spread;
+        bounds = (nmti_row_bounds){NMTI_MIN(bounds.low, low[i]), NMTI_MAX(bounds.high, high[i]),
+                                   bounds.squares + squares[i], bounds.count + (float)counted[i]};
+    return bounds;
 }

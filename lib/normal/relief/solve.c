@@ -1,6 +1,6 @@
 /* W-cycles of the multigrid. */
+#include "normal/relief/bounds.h"
 #include "normal/relief/multigrid.h"
-#include "normal/relief/spread.h"
 
 #include <string.h>
 
@@ -137,8 +137,8 @@ bool nmti_multigrid_solve(nmti_multigrid *grid)
     nmti_image coarse = nmti_level_image(&grid->levels[1], grid->levels[1].heights);
     float first = 0;
     for (int i = 0; i < MOST_CYCLES; i++) {
-        nmti_spread correction;
-        if (!cycle(grid, grid->levels, i == 0) || !nmti_spread_of(grid->task, &coarse, &correction))
+        nmti_bounds correction;
+        if (!cycle(grid, grid->levels, i == 0) || !nmti_bounds_of(grid->task, &coarse, &correction))
             return false;
         float size = correction.high - correction.low;
         first = i == 0 ? size : first;
