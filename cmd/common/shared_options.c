@@ -15,7 +15,8 @@ const cli_option cli_output_options[] = {
      .help = "bits for each sample (default: as the input); in EXR, 16 is half"},
     {"drop-alpha", .type = &cli_flag, .offset = FIELD(drop_alpha), .help = "discard alpha"},
     {"allow-loss", .type = &cli_flag, .offset = FIELD(allow_loss),
-     .help = "keep only the first image of an animation, array or cube map"},
+     .help =
+         "accept a loss that the tool has named, such as all but the first image of an animation"},
     {"compress", .type = &cli_either, .offset = FIELD(compress_best),
      .choices = (const char *const[]){"fast", "best", NULL},
      .help = "best gives smaller files, or blocks with less error; it is slower"},

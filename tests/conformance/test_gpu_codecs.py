@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gpu_textures import BLOCKS, Texture, astcenc, by_astcenc, descriptor, parse, transcoded
+from gpu_textures import BLOCKS, Texture, astcenc, by_astcenc, descriptor, need_astc_library, parse, transcoded
 from images import angles, bumps, decode, encode, read_png, read_vectors, unit, write_png
 from PIL import Image
 from textures import by_pillow, mip_sizes, with_z
@@ -62,9 +62,23 @@ def test_uastc_has_the_descriptor_that_khr_texture_basisu_demands(alpha, channel
         "<2I2H4B4B8BH2B3I", 44, 0, 2, 40, 166, 0, 1, 0, 3, 3, 0, 0, 16, *[0] * 7, 0, 127, channel, 0, 0, 2**32 - 1)
 
 
+@pytest.mark.parametrize("option, value, vulkan, model, block, size", [
+    ("--codec", "bc7", 145, 134, (3, 3), 16), ("--codec", "bc4", 139, 131, (3, 3), 8),
+    ("--block", "6x5", 163, 162, (5, 4), 16)])
+def test_other_descriptors_follow_the_data_format_specification(option, value, vulkan, model, block, size):
+    if option == "--block":
+        need_astc_library()
+    image = write_png("height.png", read_png(source())[..., 0]) if value == "bc4" else source()
+    convert(image, "-o", "out.ktx2", option, value)
+    assert struct.unpack_from("<2I", Path("out.ktx2").read_bytes(), 12) == (vulkan, 1)
+    assert descriptor("out.ktx2") == struct.pack(
+        "<2I2H4B4B8BH2B3I", 44, 0, 2, 40, model, 0, 1, 0, *block, 0, 0, size, *[0] * 7, 0, 8 * size - 1, 0, 0, 0, 2**32 - 1)
+
+
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("block, extension", [("4x4", "ktx2"), ("4x4", "astc"), ("5x4", "ktx"), ("8x6", "ktx2")])
 def test_astc_decodes_as_astcenc_does(block, extension, size):
+    need_astc_library()
     truth = read_vectors(source(size))
     convert("in_normal.png", "-o", f"out.{extension}", "--block", block, "--force")
     theirs = by_astcenc(parse(f"out.{extension}"))

@@ -1,4 +1,5 @@
 /* Colour, alpha and packed data through the texture writer, with mips from the caller. */
+#include "base/endian.h"
 #include "image/mips.h"
 #include "image/texture/writer.h"
 #include "support/suite.h"
@@ -113,6 +114,12 @@ START_TEST(colour_and_its_first_mip_come_back)
     ck_assert_ptr_eq(read->texels, writer.texture.texels);
     ck_assert_uint_eq(read->levels, 8);
     ck_assert(read->srgb == cases[_i].srgb);
+    if (writer.format == &nmti_ktx2) {
+        /* BT.709 primaries and the sRGB transfer, or no primaries and a linear one. */
+        const uint8_t *file = picture->file.bytes.data,
+                      *descriptor = file + nmti_get_le32(file + 48);
+        ck_assert_mem_eq(descriptor + 13, cases[_i].srgb ? "\1\2" : "\0\1", 2);
+    }
     if (codec == NMT_CODEC_UASTC)
         ck_assert(nmti_has_alpha(picture->layout) == nmti_has_alpha(image.layout));
 
