@@ -43,27 +43,30 @@ static bool find_islands(derivation *d, nmti_analysis_opts *asked)
            (d->source.islands = nmti_atlas_islands(d->task, atlas));
 }
 
-static bool hold_map(void *self, nmti_map *map, nmt_convention from)
-{
-    derivation *d = self;
-    d->result->from = from;
-    return nmti_map_hold(map, &d->source.map);
-}
-
-static bool read_normals(derivation *d)
+static bool read_normals(derivation *d, const nmti_verdict *known)
 {
     const nmt_relief_opts *opts = d->opts;
     bool stated = opts->from || opts->from_encoding || opts->layer;
-    /* Nothing is written over the input, so its blue may hold anything. */
-    nmti_read_opts reading = {
-        .analysis = {opts->from_encoding, nmti_hints_of_input(d->task, stated)},
-        .replaces_blue = true,
-        .allow_loss = true,
-        .from = opts->from ? opts->from->convention : NMT_CONVENTION_UNKNOWN,
-        .unstated = NMTI_FIND_CONVENTION,
-        .assume = opts->assume};
-    return (!opts->mesh || find_islands(d, &reading.analysis)) &&
-           nmti_map_read_for(d->picture, &reading, hold_map, d);
+    nmti_analysis_opts asked = {opts->from_encoding, nmti_hints_of_input(d->task, stated),
+                                .in_full = true, .more_passes = true};
+    nmti_verdict verdict = known ? *known : (nmti_verdict){0};
+    if ((!known && !nmti_guard_by_name(d->picture, asked.hints)) ||
+        (opts->mesh && !find_islands(d, &asked)) ||
+        (!known && !nmti_analyze(d->picture, asked, &verdict)))
+        return false;
+    asked.hints = known ? NMTI_HINTS_OF_NORMAL_MAP : asked.hints;
+    /* Nothing is written over the input, so repairs are safe, and its blue may hold anything. */
+    nmti_read_opts reading = {asked,
+                              &verdict,
+                              .replaces_blue = true,
+                              .allow_loss = true,
+                              .fix = verdict.gamma || verdict.swapped_xy || verdict.reversed_red,
+                              .from = opts->from ? opts->from->convention : NMT_CONVENTION_UNKNOWN,
+                              .unstated = NMTI_FIND_CONVENTION,
+                              .assume = opts->assume};
+    nmti_map map;
+    return nmti_map_read(&map, d->picture, &reading, &d->result->from) &&
+           nmti_map_hold(&map, &d->source.map);
 }
 
 static void release_normals(derivation *d)
@@ -161,14 +164,14 @@ static bool make_curvature(derivation *d, nmti_grey_image *grey)
     return true;
 }
 
-bool nmti_stream_relief(nmti_stream *stream, nmti_picture *picture, const nmt_relief_opts *opts,
-                        nmt_relief_result *result)
+bool nmti_stream_relief(nmti_stream *stream, nmti_picture *picture, const nmti_verdict *verdict,
+                        const nmt_relief_opts *opts, nmt_relief_result *result)
 {
     nmti_task *task = picture->task;
     derivation d = {task, picture, opts, result, .source.task = task};
     nmti_grey_image grey = {0};
     *result = (nmt_relief_result){.width = picture->layout.width, .height = picture->layout.height};
-    if (!read_normals(&d))
+    if (!read_normals(&d, verdict))
         return false;
     nmti_settle_source(&d.source, opts->edge);
     memcpy(result->edges, d.source.edges, sizeof result->edges);

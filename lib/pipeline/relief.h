@@ -2,11 +2,11 @@
 #ifndef NMTI_PIPELINE_RELIEF_H
 #define NMTI_PIPELINE_RELIEF_H
 
-#include "image/picture.h"
+#include "pipeline/analysis.h"
 
 /* Begins a planar stream of one channel, with black at 0 and white at 1. The picture's texels are
- * released. */
-bool nmti_stream_relief(nmti_stream *stream, nmti_picture *picture, const nmt_relief_opts *opts,
-                        nmt_relief_result *result);
+ * released. `verdict` is NULL, unless the caller has made a full analysis. */
+bool nmti_stream_relief(nmti_stream *stream, nmti_picture *picture, const nmti_verdict *verdict,
+                        const nmt_relief_opts *opts, nmt_relief_result *result);
 
 #endif

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gltf
-from images import angles, encode, read_png, read_vectors, unit, write_png
+from images import angles, bumps, encode, read_png, read_vectors, unit, write_png
 from mapped_models import flipped
 from tools import convert, refused, reports, run
 
@@ -79,6 +79,14 @@ def test_the_convention_is_found_or_asked_for():
     assert report["from"] == "dx" and misfit(found, heights) < 0.01
     ribs = write_png("ribs.png", encode(unit(normals[:, :1].repeat(99, 1) * [0, 1, 1])))
     refused(TOOL, ribs, "-o", "no.png", saying="cannot tell OpenGL from DirectX")
+
+
+def test_a_damaged_map_is_repaired_first():
+    normals = bumps()
+    heights = derive(encode(normals, 16))[0]
+    shades = normals / 2 + 0.5
+    for damaged in encode(normals[..., [1, 0, 2]], 16), np.uint16((1.055 * shades ** (1 / 2.4) - 0.055) * 65535):
+        assert misfit(derive(damaged)[0], heights) < 0.01
 
 
 Y, X = np.mgrid[:150, :200]

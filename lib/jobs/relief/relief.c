@@ -49,7 +49,7 @@ static bool choose_type(nmti_task *task, int bits, unsigned held, nmt_sample *ty
 static bool derive(nmti_stream *stream, nmti_picture *picture, const nmt_relief_opts *opts,
                    nmt_sample type, nmt_relief_result *result)
 {
-    return picture && nmti_stream_relief(stream, picture, opts, result) &&
+    return picture && nmti_stream_relief(stream, picture, NULL, opts, result) &&
            nmti_stream_pack(stream, NMTI_UNIT, 1, type);
 }
 
