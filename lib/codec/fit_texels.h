@@ -106,6 +106,10 @@ NMTI_INLINE void find_bends(fit_blocks *b)
         f32x8 length = rebuilt ? f32x8_max(f32x8_abs(v[2]), f32x8_splat(LEAST_Z * FIT_MIDDLE))
                                : f32x8_sqrt(f32x8_dot(v, v, 3) + 1);
         f32x8 scale = 1 / length;
+        /* Background is no unit vector, and is known by its length. */
+        if (!rebuilt)
+            scale =
+                f32x8_masked(NMTI_LESS(f32x8_abs(length - FIT_MIDDLE), 0.25f * FIT_MIDDLE), scale);
         EACH_CHANNEL (c, 3)
             b->bends[t][c] = v[c] * scale;
     }
