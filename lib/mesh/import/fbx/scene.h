@@ -106,7 +106,7 @@ double nmti_fbx_rest_percent(const nmti_fbx_channel *channel);
 void nmti_fbx_channel_weights(const nmti_fbx_channel *channel, double percent, float *weights);
 
 /* material.c: gives an index into the scene's materials. `object` may be NULL. */
-unsigned nmti_fbx_material(nmti_fbx_scene *scene, const nmti_fbx_object *material,
+unsigned nmti_fbx_material(nmti_fbx_scene *scene, const nmti_fbx_object *object,
                            const nmti_fbx_object *geometry);
 
 /* textures.c */
