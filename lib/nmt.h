@@ -30,6 +30,7 @@ extern "C" {
 /* One header for each tool. */
 #include "nmt/check.h"
 #include "nmt/convert.h"
+#include "nmt/cook.h"
 #include "nmt/diff.h"
 #include "nmt/gamma.h"
 #include "nmt/height.h"

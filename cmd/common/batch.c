@@ -78,6 +78,7 @@ static void prepare(cli_batch *batch, cli_item *item, size_t threads)
     job->on_progress = batch->wants_bar && item->operands ? on_progress : NULL;
     job->user = item->log;
     item->log->batch = batch;
+    item->log->item = item;
     item->report = json_object();
     if (!item->report)
         item->error = (nmt_error){.status = NMT_ERR_MEMORY, "out of memory"};

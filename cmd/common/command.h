@@ -62,8 +62,9 @@ typedef struct cli_command {
 
     cli_item *items;
     size_t item_count, item_capacity;
-    cli_place *places; /* of the inputs, sorted; NULL until cli_index_inputs() */
-    bool reader_left;  /* standard output is a pipe that nobody reads any more */
+    cli_place *places;       /* of the inputs, sorted; NULL until cli_index_inputs() */
+    struct cli_log *folders; /* where steps write to a folder: those that were searched, as read */
+    bool reader_left;        /* standard output is a pipe that nobody reads any more */
 } cli_command;
 
 /* What the library said while it worked on one item. */
@@ -75,6 +76,7 @@ typedef struct cli_event {
 typedef struct cli_log {
     const cli_command *command;
     struct cli_batch *batch;
+    cli_item *item;
     char *input, *output, *second; /* the item's paths */
     nmt_role role;
     bool done, out_of_memory;
@@ -89,9 +91,14 @@ typedef struct cli_log {
 /* Each of these prints its own error before it returns false. */
 bool cli_parse(cli_command *command, int argc, char **argv);
 bool cli_plan(cli_command *command);
+bool cli_regroup(cli_command *command);
 bool cli_find_contexts(cli_command *command);
 bool cli_check_collisions(const cli_command *command);
 bool cli_write_depfile(const cli_command *command, const cli_item *last);
+
+/* NULL if memory ran out. Earlier items may move. */
+cli_item *cli_append_item(cli_command *command);
+void cli_item_free(cli_item *item);
 
 /* The path with links followed, if it exists. The caller frees it. */
 char *cli_place_of(const char *path);

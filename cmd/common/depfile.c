@@ -73,6 +73,8 @@ static void print_items(depfile *d, const cli_command *command, const cli_item *
     for (size_t i = 0; i < command->item_count; i++)
         print_item(d, &command->items[i], as);
     print_item(d, last, as);
+    if (command->folders)
+        print_item(d, &(cli_item){.log = command->folders}, as);
 }
 
 /* Make sets MAKELEVEL for every recipe. Ninja sets nothing. */
@@ -103,8 +105,10 @@ bool cli_write_depfile(const cli_command *command, const cli_item *last)
         return cli_complain(command, "out of memory");
     cli_depfile_syntax syntax = syntax_of(command);
     depfile d = {rules, &dialects[syntax], syntax == CLI_DEPFILE_MAKE, NULL};
-    print_items(&d, command, last, TARGET);
-    /* A check writes nothing else, so its depfile is the target. */
+    if (!command->folders)
+        print_items(&d, command, last, TARGET);
+    /* A check writes nothing else, and the outputs of steps are not known to the build, so the
+     * depfile is then the target. */
     if (ftell(rules) == 0)
         print_path(&d, command->common.depfile, TARGET);
     fputc(':', rules);

@@ -70,7 +70,7 @@ static bool name_output(const planner *p, cli_item *item, const char *relative)
     return item->log->output != NULL;
 }
 
-static cli_item *append_item(cli_command *command)
+cli_item *cli_append_item(cli_command *command)
 {
     if (command->item_count == command->item_capacity) {
         size_t capacity = 2 * command->item_capacity + 1;
@@ -114,10 +114,11 @@ static void guard_neighbour(const planner *p, cli_item *item)
 /* `relative` is the input's path below an output folder. */
 static cli_item *add_item(const planner *p, const char *input, const char *relative)
 {
-    cli_item *item = append_item(p->command);
+    cli_item *item = cli_append_item(p->command);
     if (item && input)
         item->job.input = item->log->input = strdup(input);
     if (item && (!input || item->job.input) && name_output(p, item, relative)) {
+        item->relative = input ? item->job.input + (relative - input) : NULL;
         guard_neighbour(p, item);
         return item;
     }
@@ -192,6 +193,8 @@ static bool add_folder(const planner *p, char *root)
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         if (is_left_out(p, entry))
             fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_D && p->command->folders)
+            cli_log_event(p->command->folders, NMT_EVENT_READ, entry->fts_path);
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
             ok = add_found(p, entry, root_length);
     }
@@ -254,10 +257,10 @@ static bool settle_output_folder(planner *p)
     struct stat status;
     bool many = !command->tool->operand_count && command->operand_count > 0 &&
                 (command->operand_count > 1 || is_folder(command->operands[0], &status));
-    if (!many || p->to_folder)
+    if (!(many || command->tool->regroup) || p->to_folder)
         return true;
     p->to_folder = !strchr(name_of(output), '.') && !is_stream(output);
-    return p->to_folder ||
+    return p->to_folder || !many ||
            cli_complain(command, "several inputs cannot go to the one file %s; give -o DIR/",
                         output);
 }
@@ -330,11 +333,13 @@ bool cli_plan(cli_command *command)
         command->common.extension += *command->common.extension == '.';
     if (!check_operands(command) || !check_output(command) || !settle_output_folder(&p))
         return false;
+    if (command->tool->regroup && p.to_folder && !(command->folders = calloc(1, sizeof(cli_log))))
+        return cli_complain(command, "out of memory");
     if (command->operand_count == 0)
         return add_operand(&p, NULL);
     int count = command->tool->operand_count ? 1 : command->operand_count;
     for (int i = 0; i < count; i++)
         if (!add_operand(&p, command->operands[i]))
             return false;
-    return cli_find_contexts(command) && cli_check_collisions(command);
+    return command->tool->regroup || (cli_find_contexts(command) && cli_check_collisions(command));
 }

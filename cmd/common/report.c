@@ -57,6 +57,14 @@ void cli_log_free(cli_log *log)
     free(log->second);
 }
 
+void cli_item_free(cli_item *item)
+{
+    json_decref(item->report);
+    json_decref(item->lines);
+    cli_log_free(item->log);
+    free(item->log);
+}
+
 __attribute__((format(printf, 2, 0))) static void print(cli_log *log, const char *format,
                                                         va_list args)
 {
@@ -131,13 +139,14 @@ static json_t *texts_of(const cli_log *log, nmt_event kind)
     return texts;
 }
 
-static bool print_json(const cli_item *item)
+/* `own` may be NULL. If it is not, it names the output. */
+static bool print_line(const cli_item *item, json_t *own)
 {
     const char *status = is_skipped(item)     ? "skipped"
                          : item->error.status ? "error"
                          : item->check_failed ? "failed"
                                               : "ok";
-    json_t *outputs = texts_of(item->log, NMT_EVENT_WROTE);
+    json_t *outputs = own ? json_array() : texts_of(item->log, NMT_EVENT_WROTE);
     json_t *line = json_pack("{s:o?, s:s, s:O*}", "file", cli_json_text(item->job.input), "status",
                              status, "output", json_array_get(outputs, 0));
     int failed = !line || !outputs;
@@ -150,6 +159,8 @@ static bool print_json(const cli_item *item)
         failed |= json_object_set_new(line, "role", json_string(nmt_role_names[item->log->role]));
     if (item->report)
         failed |= json_object_update(line, item->report);
+    if (own)
+        failed |= json_object_update(line, own);
     failed |= json_object_set_new(line, "notes", texts_of(item->log, NMT_EVENT_NOTE));
     failed |= json_object_set_new(line, "warnings", texts_of(item->log, NMT_EVENT_WARNING));
     char *text = failed ? NULL : json_dumps(line, JSON_REAL_PRECISION(7));
@@ -159,6 +170,14 @@ static bool print_json(const cli_item *item)
     json_decref(line);
     json_decref(outputs);
     return text != NULL;
+}
+
+static bool print_json(const cli_item *item)
+{
+    bool ok = (item->lines && !item->error.status) || print_line(item, NULL);
+    for (size_t i = 0; !item->error.status && i < json_array_size(item->lines); i++)
+        ok &= print_line(item, json_array_get(item->lines, i));
+    return ok;
 }
 
 static void say(const cli_command *command, const cli_item *item, const char *label,

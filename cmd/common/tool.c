@@ -20,7 +20,7 @@ static int run(cli_command *command, int argc, char **argv)
     else if (command->common.version)
         printf("%s (nmtools) %s\n", command->tool->name, NMT_VERSION);
     else
-        return cli_plan(command) ? cli_run_batch(command) : CLI_EXIT_ERROR;
+        return cli_plan(command) && cli_regroup(command) ? cli_run_batch(command) : CLI_EXIT_ERROR;
     return CLI_EXIT_DONE;
 }
 
@@ -37,12 +37,13 @@ int cli_main(const cli_tool *tool, void *options, int argc, char **argv)
         status = CLI_EXIT_ERROR;
     }
     for (size_t i = 0; i < command.item_count; i++) {
-        json_decref(command.items[i].report);
-        cli_log_free(command.items[i].log);
-        free(command.items[i].log);
+        cli_item_free(&command.items[i]);
         if (command.places)
             free(command.places[i].path);
     }
+    if (command.folders)
+        cli_log_free(command.folders);
+    free(command.folders);
     free(command.items);
     free(command.places);
     return status;

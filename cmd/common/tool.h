@@ -12,11 +12,14 @@
 typedef struct cli_item {
     /* Ready to pass to the library. With `check_kind`, NMT_ERR_KIND means "skipped". */
     nmt_job job;
-    char **operands;    /* all of the command's, then NULL; NULL in the item that `finish` gets */
-    const char *second; /* the other file, for a tool that takes two */
+    char **operands;      /* all of the command's, then NULL; NULL in the item that `finish` gets */
+    const char *second;   /* the other file, for a tool that takes two */
+    const char *relative; /* the input's path below an output folder */
+    size_t number;        /* of a step: see `regroup` */
     nmt_error error;
 
     json_t *report;    /* add fields for --json; "file", "status" and the like are added for you */
+    json_t *lines;     /* if it is set: an array of such fields, with a line of JSON for each */
     bool check_failed; /* exit 1 */
     void *kept;        /* anything for `finish` */
     struct cli_log *log;
@@ -36,6 +39,12 @@ bool cli_matches(const char *pattern, const char *path);
 
 /* For nmt_convert_opts.is_converted: whether this batch has done a file in place, on its own. */
 bool cli_is_done(void *user, const char *path);
+
+/* The item whose job has this `user`. */
+cli_item *cli_item_of(void *user);
+
+/* Lists a file of the output folder in the depfile, so that its removal starts another run. */
+void cli_depend_on_output(cli_item *item, const char *path);
 
 /* Moves the fields of a new object into the item's report. NULL is taken as "out of memory". */
 nmt_status cli_add_fields(cli_item *item, json_t *fields);
@@ -72,6 +81,11 @@ typedef struct cli_tool {
     bool (*finds_convention)(const void *options);
     /* Whether a file found in a folder is worth opening. NULL takes any image. */
     bool (*takes)(const char *path);
+    /* May be NULL. For a tool whose outputs are not one for each input: it sees all the files, and
+     * they are replaced by `*steps` items that have only a `number`. The output of `whole` ends
+     * with a slash if it is a folder. */
+    nmt_status (*regroup)(cli_item *whole, const cli_item *files, size_t count, void *options,
+                          size_t *steps);
     /* Called for several items at once. Fills `item->error` on failure. */
     nmt_status (*run)(cli_item *item, const void *options);
     /* May be NULL. Called once after all, with an item of its own whose job has no paths. */

@@ -63,6 +63,7 @@ typedef struct nmti_model_opts {
     /* For a check: of an imported model's textures, take the normal maps alone, and refer to their
      * files, missing ones too, rather than embed them. */
     bool link_normal_maps;
+    bool requires_textures; /* one that is missing or damaged is an error, not a warning */
     /* Says what an imported texture is; see import/texture.h. */
     const struct nmti_texture_analyzer *analyzer;
 } nmti_model_opts;

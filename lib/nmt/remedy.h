@@ -41,7 +41,8 @@ extern const char *const nmt_tool_names[];
     X(SHOW, "show") X(SIZE, "size") X(SPACE, "space") X(SRGB, "srgb") X(STRENGTH, "strength") \
     X(TARGET, "target") X(TO, "to") X(TO_BASIS, "to-basis") X(TO_ENCODING, "to-encoding") \
     X(TO_MESH, "to-mesh") X(TO_SPACE, "to-space") X(UP, "up") X(UV_SET, "uv-set") \
-    X(WIDTH, "width") X(HIGHPASS, "highpass") X(AO_DISTANCE, "ao-distance")
+    X(WIDTH, "width") X(HIGHPASS, "highpass") X(AO_DISTANCE, "ao-distance") \
+    X(ALPHA_CUTOFF, "alpha-cutoff") X(GPU, "gpu") X(NAME, "name") X(PRUNE, "prune")
 // clang-format on
 
 typedef enum nmt_option {

@@ -4,6 +4,12 @@
 
 #include "normal/detect.h"
 
+/* Shaders normalise, so a wrong length shows only where an engine rebuilds Z. Most published maps
+ * differ by a few degrees between the two. This is the mean difference at which that shows. */
+#define NMTI_VISIBLE_LENGTH_DEGREES 8.0
+#define NMTI_VISIBLE_Z_DEGREES 2.0 /* a mean, likewise */
+#define NMTI_MOST_BACKWARD 0.02    /* share; bakes have a few, where rays missed */
+
 typedef enum nmti_fault {
     NMTI_FAULT_GREEN, /* reversed */
     NMTI_FAULT_RED,

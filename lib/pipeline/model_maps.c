@@ -181,3 +181,14 @@ bool nmti_model_skip_ktx2(nmti_model *model, size_t image, const char *outcome)
               why.message);
     return true;
 }
+
+bool nmti_release_all_but(nmti_task *task, uint64_t mark, nmti_bytes *file)
+{
+    void *kept = file->data ? nmti_alloc(task, file->size, 1) : NULL;
+    if (kept) {
+        file->data = memcpy(kept, file->data, file->size);
+        nmti_detach(task, kept);
+    }
+    nmti_release(task, mark);
+    return kept ? nmti_defer(task, nmti_free_detached, kept) : nmti_running(task);
+}

@@ -53,4 +53,7 @@ bool nmti_map_write_basisu(nmti_map *map, const nmt_output_opts *opts, nmti_byte
  * such as ETC1S, clears the error, warns that the image is `outcome`, and returns true. */
 bool nmti_model_skip_ktx2(nmti_model *model, size_t image, const char *outcome);
 
+/* As nmti_release(), but such a file, which may be empty, then lasts as long as the task. */
+bool nmti_release_all_but(nmti_task *task, uint64_t mark, nmti_bytes *file);
+
 #endif

@@ -12,6 +12,11 @@
 
 _Static_assert(NMTI_MAX_PATH >= PATH_MAX, "realpath() may fill PATH_MAX bytes");
 
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
 static nmti_file_info info_of(const struct stat *file)
 {
     mode_t mode = file->st_mode;
@@ -20,9 +25,15 @@ static nmti_file_info info_of(const struct stat *file)
                           : S_ISLNK(mode)                    ? NMTI_FILE_LINK
                           : S_ISFIFO(mode) || S_ISSOCK(mode) ? NMTI_FILE_PIPE
                                                              : NMTI_FILE_DEVICE;
-    return (nmti_file_info){
-        type,       (uint64_t)file->st_size, file->st_dev, file->st_ino, file->st_uid, file->st_gid,
-        mode & 0777};
+    return (nmti_file_info){type,
+                            (uint64_t)file->st_size,
+                            file->st_dev,
+                            file->st_ino,
+                            file->st_uid,
+                            file->st_gid,
+                            mode & 0777,
+                            nanoseconds(file->st_mtim),
+                            nanoseconds(file->st_ctim)};
 }
 
 nmti_file_info nmti_os_inspect(const char *path, bool follow_link)
@@ -55,6 +66,11 @@ void nmti_os_list_folder(const char *folder, nmti_name_fn *visit, void *self)
 bool nmti_os_make_folder(const char *path)
 {
     return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+bool nmti_os_remove(const char *path)
+{
+    return unlink(path) == 0;
 }
 
 nmti_file nmti_os_open(const char *path, bool for_writing)

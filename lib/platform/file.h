@@ -26,6 +26,8 @@ typedef struct nmti_file_info {
     uint64_t size;
     uint64_t device, number; /* together they identify the file */
     uint32_t owner, group, permissions;
+    /* In nanoseconds. Programs can set the first; the second moves on with any write or rename. */
+    int64_t modified, changed;
 } nmti_file_info;
 
 /* The type is NMTI_FILE_MISSING on any failure. */
@@ -41,6 +43,9 @@ void nmti_os_list_folder(const char *folder, nmti_name_fn *visit, void *self);
 
 /* Succeeds if the folder is already there. */
 bool nmti_os_make_folder(const char *path);
+
+/* Deletes a file. */
+bool nmti_os_remove(const char *path);
 
 /* Opens a file, pipe or device that exists. "-" is standard input or standard output. */
 nmti_file nmti_os_open(const char *path, bool for_writing);

@@ -5,6 +5,7 @@
 #   $(NMT_OUT)/NAME.glb, .gltf              from the model NAME.*           bake-tangents
 #   $(NMT_OUT)/FILE.checked                 if FILE passes                  normalmap-check
 #   $(NMT_OUT)/checked                      if all of NMT_SOURCE passes     normalmap-check
+#   $(NMT_OUT)/cooked                       all of NMT_SOURCE, into NMT_OUT cook-assets
 #
 # Each tool's options are a variable, which may be set for one target.
 
@@ -14,6 +15,7 @@ NMT_CONVERT_FLAGS ?=
 NMT_HEIGHT_FLAGS ?=
 NMT_TANGENTS_FLAGS ?=
 NMT_CHECK_FLAGS ?=
+NMT_COOK_FLAGS ?=
 
 nmt_images := png tif tiff exr tga bmp webp jpg jpeg dds ktx2 ktx astc
 nmt_models := glb gltf fbx obj dae ply
@@ -54,9 +56,10 @@ $(eval $(call nmt_image_rules,,,normalmap-convert,NMT_CONVERT_FLAGS))
 $(eval $(foreach to,glb gltf,$(foreach from,$(nmt_models), \
     $(call nmt_rule,.$(to),.$(from),bake-tangents,nmt_tangents_flags))))
 
-# The depfile of a check names itself as the target, so it is the stamp.
-nmt_check = normalmap-check $(NMT_CHECK_FLAGS) --depfile $(call nmt_quote,$@) -- $(call nmt_quote,$<) \
+# The depfile of a check, or of a cooked folder, names itself as the target, so it is the stamp.
+nmt_stamp = $(1) --depfile $(call nmt_quote,$@) -- $(call nmt_quote,$<) \
     && cp $(call nmt_quote,$@) $(call nmt_quote,$@.d) || { rm -f $(call nmt_quote,$@); exit 1; }
+nmt_check = $(call nmt_stamp,normalmap-check $(NMT_CHECK_FLAGS))
 
 $(NMT_OUT)/%.checked: $(NMT_SOURCE)/% $(nmt_makefile)
 	$(nmt_guard)$(nmt_check)
@@ -64,6 +67,9 @@ $(NMT_OUT)/%.checked: $(NMT_SOURCE)/% $(nmt_makefile)
 # A folder's time changes when a file is added to it.
 $(NMT_OUT)/checked: $(NMT_SOURCE) $(call nmt_find,$(NMT_SOURCE),-type d) $(nmt_makefile)
 	$(nmt_check)
+
+$(NMT_OUT)/cooked: $(NMT_SOURCE) $(nmt_makefile)
+	$(call nmt_stamp,cook-assets $(NMT_COOK_FLAGS) -o $(call nmt_quote,$(NMT_OUT)/))
 
 -include $(call nmt_find,$(NMT_OUT),-name '*.d')
 .DEFAULT_GOAL := $(nmt_goal)

@@ -45,6 +45,7 @@ def stand_ins(tmp_path_factory):
 
     copies(CUBE / "mesh.glb", "hero.glb hero_smooth.glb download.glb scans/scan.glb")
     copies(CUBE / "mesh.fbx", "hero.fbx")
+    copies(FIXTURES / "height.png", "downloads/bricks_height.png art/bricks_height.png")
     copies(CUBE / "mesh.obj", "hero.obj")
     copies(CUBE / "mesh.mtl", "mesh.mtl")
     copies(CUBE / "tangent.png", "ts.png hero.png hero_n.png hero_normal.png hero_tangent.png")

@@ -192,3 +192,40 @@ def test_one_file_is_checked_with_what_it_reads(prefix):
     assert rebuilt_by("make", "out") == {"crate.obj.checked"}
     assert rebuilt_by("make", "out", "source/bricks.png") == set()
     assert rebuilt_by("make", "out", "source/crate_normal.png") == {"crate.obj.checked"}
+
+
+COOK_MAKEFILE = """NMT_SOURCE := source
+NMT_COOK_FLAGS := --to unreal --prune
+all: out/cooked
+include $(shell pkg-config --variable=makerules nmt)
+"""
+COOK_CMAKE = """cmake_minimum_required(VERSION 3.20)
+project(assets NONE)
+find_package(nmtools REQUIRED)
+nmt_add_cook(INPUTS source FOLDER out OUTPUT out/cooked OPTIONS --to unreal --height 0.1 --prune)
+add_custom_target(assets ALL DEPENDS out/cooked)
+"""
+
+
+@pytest.mark.parametrize(
+    "configure, build, out",
+    [("true", "make -C assets", "assets/out"),
+     ("cmake -S assets -B b -G Ninja", "cmake --build b", "b/out"),
+     ("cmake -S assets -B b -G 'Unix Makefiles'", "cmake --build b", "b/out")],
+    ids=["make", "cmake-ninja", "cmake-make"],
+)
+def test_a_cooked_folder_follows_its_sources(prefix, configure, build, out):
+    def after(change):
+        shell(f"sleep 0.02; {change}")
+        return rebuilt_by(build, out) - {".cook-assets"}
+
+    write_png("assets/source/old walls/brick_normal.png", encode(bumps()))
+    write_png("assets/source/rock_normal.png", encode(bumps()))
+    Path("assets/Makefile").write_text(COOK_MAKEFILE)
+    Path("assets/CMakeLists.txt").write_text(COOK_CMAKE)
+    assert after(configure) == {"cooked", "old walls", "rock_normal.png"}
+    assert after("true") == set()
+    assert after("touch 'assets/source/old walls/notes.txt'") == {"cooked", "old walls"}
+    assert after(f"rm {out}/rock_normal.png") == {"cooked", "rock_normal.png"}
+    assert after("rm assets/source/rock_normal.png") == {"cooked"}
+    assert not Path(out, "rock_normal.png").exists()

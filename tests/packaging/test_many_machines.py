@@ -1,14 +1,16 @@
 """The GNU parallel recipe, against an sshd of the test's own on loopback."""
 
 import os
+import re
 import socket
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
+from cooking import outputs, write_set
 from images import bumps, encode, write_png
-from tools import ROOT, convert, shell
+from tools import ROOT, convert, run, shell
 
 
 def free_port():
@@ -64,4 +66,15 @@ def test_files_are_converted_on_another_host(ssh, tmp_path):
     for name in names:
         convert(f"maps/{name}.png", "-o", "here.dds", "--fix", "--to", "unreal")
         assert Path(f"out/maps/{name}.dds").read_bytes() == Path("here.dds").read_bytes()
+    assert shell("find home -name '*.png' -o -name '*.dds'") == ""
+
+
+def test_downloads_are_cooked_on_another_host(ssh, tmp_path):
+    for name in "rock", "old brick":
+        write_set(f"downloads/{name}")
+    recipe = re.search(r"RSYNC_OLD_ARGS.*\n.*\n +cook-assets.*", (ROOT / "docs/build-systems.md").read_text())[0]
+    shell(recipe.replace("host1,host2", "farm"), env={**os.environ, "PARALLEL_SSH": ssh, "HOME": str(tmp_path)}, timeout=120)
+    run("cook-assets", "downloads", "-o", "here", "--to", "unreal", "--gpu", "bc")
+    assert len(outputs("game")) == 8
+    assert all(Path("game", name).read_bytes() == Path("here", name).read_bytes() for name in outputs("here"))
     assert shell("find home -name '*.png' -o -name '*.dds'") == ""

@@ -5,12 +5,7 @@
 
 #include <inttypes.h>
 
-/* Shaders normalise, so a wrong length shows only where an engine rebuilds Z. Most published maps
- * differ by a few degrees between the two. This is the mean difference at which that shows. */
-#define VISIBLE_LENGTH_DEGREES 8.0
-#define VISIBLE_Z_DEGREES 2.0 /* a mean, likewise */
-#define VISIBLE_TILT 10.0     /* degrees */
-#define MOST_BACKWARD 0.02    /* share; bakes have a few, where rays missed */
+#define VISIBLE_TILT 10.0 /* degrees */
 
 #define FIX NMTI_TRY(NMTI_ADD(FIX))
 
@@ -59,7 +54,7 @@ static bool check_z(nmti_check *c, nmti_z_fault fault)
     bool is_constant = fault == NMTI_Z_CONSTANT;
     return !fault ||
            add_sized(c, findings[fault], is_constant ? NMTI_FAULT_LENGTH : NMTI_FAULT_READING,
-                     is_constant ? VISIBLE_Z_DEGREES : 0);
+                     is_constant ? NMTI_VISIBLE_Z_DEGREES : 0);
 }
 
 /* "12 texels are `rest`", or a share where there are many. */
@@ -76,7 +71,7 @@ static const char *count_texels(nmti_check *c, uint64_t count, const char *rest)
 static bool check_counts(nmti_check *c, const nmti_faults *faults)
 {
     const nmti_census *census = &c->verdict.census;
-    bool many_backward = (double)faults->backward > MOST_BACKWARD * (double)census->vectors;
+    bool many_backward = (double)faults->backward > NMTI_MOST_BACKWARD * (double)census->vectors;
     bool too_short = 1 - sqrtf(census->shortest) > sqrtf(census->longest) - 1;
     if (faults->not_finite &&
         !nmti_check_add(
@@ -97,7 +92,8 @@ static bool check_counts(nmti_check *c, const nmti_faults *faults)
     nmt_finding length = {
         "length", c->verdict.kind == NMT_KIND_TANGENT ? NMT_SEVERITY_WARNING : NMT_SEVERITY_NOTE,
         .message = too_short ? "some normals are too short" : "some normals are too long"};
-    return !faults->wrong_length || add_sized(c, length, NMTI_FAULT_LENGTH, VISIBLE_LENGTH_DEGREES);
+    return !faults->wrong_length ||
+           add_sized(c, length, NMTI_FAULT_LENGTH, NMTI_VISIBLE_LENGTH_DEGREES);
 }
 
 /* A bake is right to be tilted, and only a tiling material is sure to be wrong. */

@@ -145,13 +145,7 @@ static bool convert_texture(model_job *m, size_t index)
         return true;
     if (!picture || !convert_picture(m, index, picture))
         return !task->error_names_file && nmti_blame(task, name);
-    void *kept = file->data ? nmti_alloc(task, file->size, 1) : NULL;
-    if (kept) {
-        file->data = memcpy(kept, file->data, file->size);
-        nmti_detach(task, kept);
-    }
-    nmti_release(task, mark);
-    return kept ? nmti_defer(task, nmti_free_detached, kept) : nmti_running(task);
+    return nmti_release_all_but(task, mark, file);
 }
 
 /* Gives the map an image and textures of its own, so that the image's other users keep theirs. */

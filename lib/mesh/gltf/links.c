@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "mesh/embed.h"
 #include "mesh/files.h"
 #include "mesh/gltf/edit.h"
 #include "mesh/texture.h"
@@ -117,13 +118,6 @@ static bool relink_extensions(nmti_links *links, json_t *json)
     return nmti_running(links->model->task);
 }
 
-static bool embed(nmti_model *model, json_t *image, const nmti_image_type *type, nmti_bytes content)
-{
-    json_object_del(image, "uri");
-    return nmti_gltf_set(model->task, image, "mimeType", json_string(type->media_type)) &&
-           nmti_view_attach(model, image, content, 0, NMTI_FOR_OTHER);
-}
-
 static nmti_bytes replacement_of(const nmti_model *model, size_t image)
 {
     return model->edits && model->edits->images ? model->edits->images[image] : (nmti_bytes){0};
@@ -157,9 +151,8 @@ static bool update_image(nmti_links *links, size_t index)
     if (file && must_embed(links, file)) {
         if (!input.bytes.data && !nmti_model_image(model, index, &input, &file))
             return false;
-        const nmti_image_type *type = nmti_image_type_of(input.bytes);
-        if (type)
-            return embed(model, image, type, input.bytes);
+        if (nmti_image_type_of(input.bytes))
+            return nmti_model_embed_image(model, index, input.bytes);
         nmti_warn(model->task, "%s is no image that glTF can hold, so it is not embedded", uri);
     }
     links->linked_images += file && !input.bytes.data;

@@ -229,6 +229,11 @@ static bool read_same_name(nmti_mtl *mtl, const char *missing)
     const char *model = doc->model->path;
     const char *name = nmti_path_with_extension(doc->task, nmti_path_name(model), "mtl");
     const char *path = name ? nmti_find_file(doc->task, model, name) : NULL;
+    if (!path && doc->opts.requires_textures && !doc->opts.allow_loss)
+        return nmti_refuse(
+            doc->task, NMT_ERR_INPUT,
+            NMTI_TRY(NMTI_ADD(ALLOW_LOSS, NULL, "to make the materials plain white")),
+            "%s is missing; put it beside the model", missing);
     if (!doc->opts.geometry_only && nmti_document_once(doc, missing))
         nmti_warn(doc->task, "%s is missing, so %s %s", missing, path ? name : "its materials",
                   path ? "is read instead" : "are plain white");

@@ -22,6 +22,8 @@ static bool give_up(nmti_document *doc, nmti_source_image *image)
 {
     nmt_error cause = doc->task->error;
     image->picture = NULL;
+    if (doc->opts.requires_textures)
+        return nmti_blame(doc->task, image->name);
     if (nmti_clear_error(doc->task))
         nmti_warn(doc->task, "%s is left out: %s", image->name, cause.message);
     return false;

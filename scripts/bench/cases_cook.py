@@ -1,0 +1,64 @@
+"""cook-assets."""
+
+import os
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from harness import INPUTS, OUTPUTS, Case, Peer, Race, made, run, tool
+from maps import normal_png
+from PIL import Image
+
+COOK = tool("cook-assets")
+FILES_IN_A_SET = 5
+UASTC = ["--gpu", "uastc", "--to", "threejs"]
+
+# It cannot pack, so it gets the images that cooking without a GPU format gives.
+BASISU = """cd "$1"; for image in *.png; do
+    case $image in *_color.png) kind=;; *_normal.png) kind=-normal_map;; *) kind=-linear;; esac
+    basisu -uastc -uastc_level 1 -mipmap -ktx2 $kind -output_path "$2" "$image" || exit
+done"""
+
+
+def downloads(size: int, files: int) -> Path:
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        normals = np.asarray(Image.open(normal_png(size, 8)).convert("RGB"))
+        maps = {"NormalGL": normals, "Color": normals[::-1] // np.array([1, 2, 3], np.uint8),
+                "Roughness": normals[..., 0].T, "AmbientOcclusion": normals[..., 2],
+                "Displacement": normals[..., 1].T}
+        for role, samples in maps.items():
+            first = folder / f"set0_{role}.png"
+            Image.fromarray(np.ascontiguousarray(samples)).save(first, compress_level=1)
+            for number in range(1, files // FILES_IN_A_SET):
+                os.link(first, folder / f"set{number}_{role}.png")
+
+    return made(f"downloads-{size}-{files}", make)
+
+
+def to_uastc(size: int, files: int) -> Race:
+    source = downloads(size, files)
+    plain = made(f"{source.name}-plain", lambda path: run([COOK, source, "-o", f"{path}/"]))
+    peers = [Peer("basisu", ["sh", "-c", BASISU, "sh", plain, OUTPUTS], 12)]
+    return Race([COOK, source, "-o", f"{OUTPUTS}/", *UASTC], peers if shutil.which("basisu") else [])
+
+
+def again(size: int, files: int) -> Race:
+    """The first run stands as the peer."""
+    source = downloads(size, files)
+    done = f"{INPUTS}/{source.name}-cooked/"
+    run([COOK, source, "-o", done, *UASTC])
+    return Race([COOK, source, "-o", done, *UASTC],
+                [Peer("first run", [COOK, source, "-o", f"{OUTPUTS}/", *UASTC], 100)])
+
+
+def many(files: int) -> Race:
+    return Race([COOK, downloads(256, files), "-o", f"{OUTPUTS}/", "--to", "unreal", "--quiet"])
+
+
+CASES = [
+    Case("cook: UASTC, 8 sets at 1024", partial(to_uastc, 1024, 40)),
+    Case("cook: UASTC, second run, 8 sets at 1024", partial(again, 1024, 40)),
+    *(Case(f"cook: folder of {files:,} at 256", partial(many, files)) for files in (100, 1000, 10000)),
+]
