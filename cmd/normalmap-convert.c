@@ -18,23 +18,6 @@ static bool parse_flip(const cli_option *option, const char *text, void *field)
     return flip[0] || flip[1] || flip[2];
 }
 
-static bool parse_padding(const cli_option *option, const char *text, void *field)
-{
-    int *padding = field;
-    *padding = NMT_PADDING_ALL;
-    if (strcasecmp(text, "all") != 0 && !cli_int.parse(option, text, padding))
-        return false;
-    if (*padding == 0)
-        *padding = NMT_PADDING_NONE;
-    return true;
-}
-
-static bool parse_overlap(const cli_option *option, const char *text, void *field)
-{
-    *(bool *)field = true;
-    return cli_choice.parse(option, text, &(int){0});
-}
-
 #define FIELD(name) offsetof(nmt_convert_opts, name)
 
 static const cli_option input_options[] = {
@@ -96,10 +79,9 @@ static const cli_option mesh_options[] = {
      .help = "the same for the output"},
     {"to-mesh", .type = &cli_path, .offset = FIELD(mesh.to_path), .value = "FILE",
      .help = "re-express the map for another mesh with the same UV layout"},
-    {"padding", .type = &(const cli_type){parse_padding, "all, or a number of texels"},
-     .offset = FIELD(mesh.padding), .value = "N|all", .max = NMT_MAX_SIDE,
-     .help = "texels to extend each UV island by (default 16)"},
-    {"overlap", .type = &(const cli_type){parse_overlap, NULL}, .offset = FIELD(mesh.overlap_first),
+    {"padding", .type = &cli_padding, .offset = FIELD(mesh.padding), .value = "N|all",
+     .max = NMT_MAX_SIDE, .help = "texels to extend each UV island by (default 16)"},
+    {"overlap", .type = &cli_first, .offset = FIELD(mesh.overlap_first),
      .choices = (const char *const[]){"first", NULL},
      .help = "where overlapping faces disagree, take the first"},
     {"root", .type = &cli_path, .offset = FIELD(mesh.root), .value = "DIR",

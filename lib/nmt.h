@@ -38,6 +38,8 @@ extern "C" {
 #include "nmt/relief.h"
 #include "nmt/tangents.h"
 
+#include "nmt/bake.h"
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

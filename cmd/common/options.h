@@ -22,6 +22,8 @@ extern const cli_type cli_flag,     /* bool */
     cli_vector, cli_matrix,         /* float[3] and float[9] */
     cli_axes, cli_axes_or_auto,     /* nmt_axes */
     cli_engine, cli_engine_or_auto, /* const nmt_engine * */
+    cli_padding,                    /* int: texels, or NMT_PADDING_* */
+    cli_first,                      /* bool: set by the only one of `choices` */
     cli_basis;                      /* nmt_basis */
 
 #define CLI_MAX_REPEATS 256

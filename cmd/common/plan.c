@@ -66,6 +66,7 @@ static bool name_output(const planner *p, cli_item *item, const char *relative)
     item->log->output = p->to_folder ? path_in_folder(target, relative, extension) : strdup(target);
     item->job.output = item->log->output;
     item->job.extension = extension;
+    item->in_folder = p->to_folder;
     item->job.keep_format = unnamed && !common->extension;
     return item->log->output != NULL;
 }

@@ -1,6 +1,28 @@
 /* Groups of options that several tools have. */
 #include "options.h"
 
+#include <strings.h>
+
+static bool parse_padding(const cli_option *option, const char *text, void *field)
+{
+    int *padding = field;
+    *padding = NMT_PADDING_ALL;
+    if (strcasecmp(text, "all") != 0 && !cli_int.parse(option, text, padding))
+        return false;
+    if (*padding == 0)
+        *padding = NMT_PADDING_NONE;
+    return true;
+}
+
+static bool parse_overlap(const cli_option *option, const char *text, void *field)
+{
+    *(bool *)field = true;
+    return cli_choice.parse(option, text, &(int){0});
+}
+
+const cli_type cli_padding = {parse_padding, "all, or a number of texels"};
+const cli_type cli_first = {parse_overlap, NULL};
+
 #define FIELD(name) offsetof(nmt_output_opts, name)
 
 const cli_option cli_output_options[] = {

@@ -16,6 +16,7 @@ typedef struct cli_item {
     const char *second;   /* the other file, for a tool that takes two */
     const char *relative; /* the input's path below an output folder */
     size_t number;        /* of a step: see `regroup` */
+    bool in_folder;       /* the output was named after the input, in a folder */
     nmt_error error;
 
     json_t *report;    /* add fields for --json; "file", "status" and the like are added for you */

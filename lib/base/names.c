@@ -10,6 +10,7 @@ const char *const nmt_tool_names[] = {"",
                                       "height-to-normal",
                                       "normalmap-preview",
                                       "bake-tangents",
+                                      "bake-maps",
                                       NULL};
 #define OPTION_NAME(constant, name) name,
 const char *const nmt_option_names[] = {"", NMT_OPTIONS(OPTION_NAME) NULL};

@@ -13,6 +13,7 @@ typedef enum nmt_tool {
     NMT_TOOL_HEIGHT,
     NMT_TOOL_PREVIEW,
     NMT_TOOL_TANGENTS,
+    NMT_TOOL_BAKE,
 } nmt_tool;
 extern const char *const nmt_tool_names[];
 
@@ -42,7 +43,8 @@ extern const char *const nmt_tool_names[];
     X(TARGET, "target") X(TO, "to") X(TO_BASIS, "to-basis") X(TO_ENCODING, "to-encoding") \
     X(TO_MESH, "to-mesh") X(TO_SPACE, "to-space") X(UP, "up") X(UV_SET, "uv-set") \
     X(WIDTH, "width") X(HIGHPASS, "highpass") X(AO_DISTANCE, "ao-distance") \
-    X(ALPHA_CUTOFF, "alpha-cutoff") X(GPU, "gpu") X(NAME, "name") X(PRUNE, "prune")
+    X(ALPHA_CUTOFF, "alpha-cutoff") X(GPU, "gpu") X(NAME, "name") X(PRUNE, "prune") \
+    X(CAGE, "cage") X(HIGH, "high") X(MAPS, "maps") X(MATCH, "match") X(REACH, "reach")
 // clang-format on
 
 typedef enum nmt_option {

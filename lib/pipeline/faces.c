@@ -1,5 +1,9 @@
 #include "pipeline/faces.h"
 
+#include <string.h>
+
+#define DEFAULT_PADDING 16
+
 bool nmti_surfaces_with_uvs(nmti_model *model, const nmti_surface_query *query, bool instances,
                             nmti_surfaces *found)
 {
@@ -28,4 +32,27 @@ bool nmti_choose_faces(nmti_model *model, const nmti_surface_query *query, bool 
             nmti_refuse(model->task, NMT_ERR_INPUT,
                         NMTI_TRY(NMTI_CHANGE(UV_SET, NULL, "or unwrap the mesh")),
                         "the faces have no UVs"));
+}
+
+nmt_basis nmti_basis_for_engine(const nmt_engine *engine, nmt_basis basis)
+{
+    if (engine && !basis.frame &&
+        strcmp(engine->name, nmt_convention_names[engine->convention]) != 0)
+        basis.frame = engine->frame ? engine->frame : NMT_FRAME_PIXEL;
+    return basis;
+}
+
+bool nmti_basis_valid(nmt_basis basis)
+{
+    return (unsigned)basis.tangents <= NMT_TANGENTS_DERIVATIVE &&
+           (unsigned)basis.frame <= NMT_FRAME_ORTHONORMAL;
+}
+
+int32_t nmti_padding_texels(int padding)
+{
+    const int32_t everywhere = 2 * NMT_MAX_SIDE;
+    return padding == NMT_PADDING_ALL    ? everywhere
+           : padding == NMT_PADDING_NONE ? 0
+           : padding == 0                ? DEFAULT_PADDING
+                                         : NMTI_MIN(padding, everywhere);
 }

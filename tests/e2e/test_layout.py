@@ -7,7 +7,7 @@ import subprocess
 from tools import BUILD, ROOT, shell
 
 RANKS = {"platform": 0, "base": 1, "codec": 2, "image": 3, "mesh": 4, "normal": 4, "space": 5,
-         "render": 6, "pipeline": 7, "jobs": 8}
+         "render": 6, "trace": 6, "pipeline": 7, "jobs": 8}
 
 
 def sources(folder):

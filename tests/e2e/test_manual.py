@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from baking import patch, save, sheet
 from formats import exr, planes, saved
 from images import bumps, encode, read_png, read_vectors, write_png
 from PIL import Image
@@ -44,13 +45,17 @@ def stand_ins(tmp_path_factory):
     saved("render.exr", exr(planes(bumps().astype(np.float32), CHANNELS)))
 
     copies(CUBE / "mesh.glb", "hero.glb hero_smooth.glb download.glb scans/scan.glb")
-    copies(CUBE / "mesh.fbx", "hero.fbx")
     copies(FIXTURES / "height.png", "downloads/bricks_height.png art/bricks_height.png")
-    copies(CUBE / "mesh.obj", "hero.obj")
+    copies(CUBE / "mesh.fbx", "hero.fbx hero_low.fbx")
+    copies(CUBE / "mesh.obj", "hero.obj hero_high.obj")
     copies(CUBE / "mesh.mtl", "mesh.mtl")
     copies(CUBE / "tangent.png", "ts.png hero.png hero_n.png hero_normal.png hero_tangent.png")
     copies(CUBE / "object.png", "os.png hero_object.png")
     saved("os.1001.exr", exr(planes(read_vectors("os.png").astype(np.float32) / 2 + 0.5, "RGB")))
+    save("rock.glb", patch(sheet(), 1, uv_box=(0, 0, 0.02, 0.02)))  # few texels, so it bakes quickly
+    Path("scan.ply").write_text(
+        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+        "element face 1\nproperty list uchar int vertex_indices\nend_header\n-1 -1 0\n3 -1 0\n-1 3 0\n3 0 1 2\n")
     return folder
 
 

@@ -7,21 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_PADDING 16
-
 struct nmti_space_change {
     const nmt_convert_opts *opts;
     nmti_change change;
 };
-
-/* An engine with no confirmed frame gets the default; "gl" and "dx" leave the frame unsaid. */
-static nmt_basis with_frame_of(const nmt_engine *engine, nmt_basis basis)
-{
-    if (engine && !basis.frame &&
-        strcmp(engine->name, nmt_convention_names[engine->convention]) != 0)
-        basis.frame = engine->frame ? engine->frame : NMT_FRAME_PIXEL;
-    return basis;
-}
 
 static nmt_basis completed(nmt_basis own, nmt_basis spare)
 {
@@ -34,8 +23,8 @@ static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basi
 {
     const nmt_mesh_opts *mesh = &opts->mesh;
     nmt_basis no_tangents = {NMT_TANGENTS_DERIVATIVE, NMT_FRAME_AUTO};
-    *from = with_frame_of(opts->from, mesh->from_basis);
-    *to = with_frame_of(opts->output.to, mesh->to_basis);
+    *from = nmti_basis_for_engine(opts->from, mesh->from_basis);
+    *to = nmti_basis_for_engine(opts->output.to, mesh->to_basis);
     if (mesh->from_space != NMT_SPACE_TANGENT && mesh->to_space != NMT_SPACE_TANGENT)
         *from = *to = no_tangents;
     else if (mesh->from_space != NMT_SPACE_TANGENT)
@@ -43,7 +32,7 @@ static void settle_bases(const nmt_convert_opts *opts, nmt_basis *from, nmt_basi
     else if (mesh->to_space != NMT_SPACE_TANGENT)
         *from = *to = completed(*from, *to);
     else if (!to->tangents && !to->frame) /* no other engine is asked for */
-        to->frame = with_frame_of(opts->from, *to).frame;
+        to->frame = nmti_basis_for_engine(opts->from, *to).frame;
 }
 
 static bool choose_faces(nmti_model *model, const nmt_mesh_opts *mesh, nmt_basis basis,
@@ -113,16 +102,10 @@ static bool load_meshes(nmti_task *task, const nmt_convert_opts *opts, nmti_chan
     return (model && choose_faces(model, mesh, to, &change->to)) || nmti_blame(task, path);
 }
 
-static bool is_basis(nmt_basis basis)
-{
-    return (unsigned)basis.tangents <= NMT_TANGENTS_DERIVATIVE &&
-           (unsigned)basis.frame <= NMT_FRAME_ORTHONORMAL;
-}
-
 static bool check_options(nmti_task *task, const nmt_mesh_opts *mesh)
 {
-    if (!is_basis(mesh->from_basis) || !is_basis(mesh->to_basis) || mesh->uv_set < 0 ||
-        !nmti_axes_valid(mesh->object_axes) || mesh->padding < NMT_PADDING_ALL)
+    if (!nmti_basis_valid(mesh->from_basis) || !nmti_basis_valid(mesh->to_basis) ||
+        mesh->uv_set < 0 || !nmti_axes_valid(mesh->object_axes) || mesh->padding < NMT_PADDING_ALL)
         return nmti_fail(task, NMT_ERR_ARGUMENT, "a mesh option's value is out of range");
     if (mesh->to_path && mesh->to_space != NMT_SPACE_TANGENT)
         return nmti_refuse(task, NMT_ERR_ARGUMENT, NMTI_TRY(NMTI_REMOVE(TO_SPACE)),
@@ -133,15 +116,6 @@ static bool check_options(nmti_task *task, const nmt_mesh_opts *mesh)
                            NMTI_TRY(NMTI_ADD(FROM_SPACE), NMTI_ADD(TO_SPACE)),
                            "only object and world maps have object axes");
     return true;
-}
-
-static int32_t padding_of(const nmt_mesh_opts *mesh)
-{
-    const int32_t everywhere = 2 * NMT_MAX_SIDE;
-    return mesh->padding == NMT_PADDING_ALL    ? everywhere
-           : mesh->padding == NMT_PADDING_NONE ? 0
-           : mesh->padding == 0                ? DEFAULT_PADDING
-                                               : NMTI_MIN(mesh->padding, everywhere);
 }
 
 nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_opts *opts)
@@ -156,7 +130,7 @@ nmti_space_change *nmti_space_change_prepare(nmti_task *task, const nmt_convert_
         .to.space = mesh->to_space,
         .other_mesh = mesh->to_path && mesh->from_space == NMT_SPACE_TANGENT,
         .object_axes = mesh->object_axes,
-        .padding = padding_of(mesh),
+        .padding = nmti_padding_texels(mesh->padding),
         .overlap_first = mesh->overlap_first,
     };
     return load_meshes(task, opts, &self->change) ? self : NULL;

@@ -1,0 +1,39 @@
+/* The mesh that is baked onto, as one list of triangles in world space, and the direction in which
+ * each of its points looks for the high mesh. */
+#ifndef NMTI_TRACE_LOW_H
+#define NMTI_TRACE_LOW_H
+
+#include "trace/tracer.h"
+
+#define NMTI_NO_CORNER UINT32_MAX
+
+/* A corner is 3 * triangle + 0, 1 or 2. It also stands for the edge from there to the next. */
+static inline uint32_t nmti_next_corner(uint32_t corner)
+{
+    return corner % 3 == 2 ? corner - 2 : corner + 1;
+}
+
+typedef struct nmti_low_face {
+    nmti_vec3 normal; /* unit; zero if the face has no area */
+    float area;
+    uint32_t group;
+} nmti_low_face;
+
+typedef struct nmti_low_mesh {
+    nmti_world world;
+    size_t *first_triangle; /* of each mesh of `world` */
+    nmti_low_face *faces;
+    nmti_vec3 *positions, *normals; /* of each corner. Normals are the shading ones, and unit. */
+    float diagonal;                 /* of the bounding box */
+} nmti_low_mesh;
+
+/* Set `world`, and its groups, first. */
+bool nmti_low_mesh_prepare(nmti_task *task, nmti_low_mesh *low);
+
+NMTI_INLINE nmti_triple nmti_low_corners(const nmti_vec3 *values, size_t triangle)
+{
+    return (nmti_triple){
+        {values[3 * triangle], values[3 * triangle + 1], values[3 * triangle + 2]}};
+}
+
+#endif
