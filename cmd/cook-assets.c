@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MOST_LISTED 10 /* unclear files; the rest are counted */
 
@@ -9,6 +10,23 @@ typedef struct cook_command {
     nmt_cook_opts opts;
     nmt_cooking *cooking;
 } cook_command;
+
+static bool parse_derived(const cli_option *option, const char *text, void *field)
+{
+    (void)option;
+    nmt_cook_opts *opts = field;
+    for (size_t length;; text += length + 1) {
+        length = strcspn(text, ",");
+        if (length == strlen("height") && strncasecmp(text, "height", length) == 0)
+            opts->derive_height = true;
+        else if (length == strlen("ao") && strncasecmp(text, "ao", length) == 0)
+            opts->derive_ao = true;
+        else
+            return false;
+        if (!text[length])
+            return true;
+    }
+}
 
 #define FIELD(name) offsetof(nmt_cook_opts, name)
 
@@ -42,6 +60,8 @@ static const cli_option source_options[] = {
     {"height", .type = &cli_float, .offset = FIELD(height), .given = CLI_GIVEN(FIELD(has_height)),
      .value = "H", .min = -1000, .max = 1000,
      .help = "for normals made from heights: white above black, in image widths (default 0.02)"},
+    {"derive", .type = &(const cli_type){parse_derived, "height, ao or height,ao"},
+     .value = "height,ao", .help = "make these from the normal map, in sets that lack them"},
     {"allow-loss", .type = &cli_flag, .offset = FIELD(allow_loss),
      .help = "leave out what glTF cannot carry, and all but a file's first image"},
     {"root", .type = &cli_path, .offset = FIELD(root), .value = "DIR",

@@ -25,6 +25,7 @@ typedef struct nmt_cook_opts {
     nmt_convention assume;  /* used where none is found */
     bool has_height;        /* as in nmt_height_opts, for a set that has no normal map */
     float height;
+    bool derive_height, derive_ao; /* from the normal map, for a set that lacks them */
 
     const char *root; /* a folder outside a model's own from which its buffers may be read */
     bool allow_loss;  /* go on without what glTF cannot carry, or with a file's first image */

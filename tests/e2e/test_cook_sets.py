@@ -32,6 +32,21 @@ def test_a_set_is_packed_for_the_engine(engine, normals):
     assert snapshot("in") == before
 
 
+@pytest.mark.parametrize("engine, packed, channel", [("unreal", "orm", 0), ("unity", "mask", 1)])
+def test_missing_heights_and_occlusion_are_derived(engine, packed, channel):
+    write_all("in", bare_normal=DX, full_normal=GL, full_height=GREY, full_ao=GREY, plain_color=COLOUR)
+    lines = cooked("--to", engine, "--derive", "height,AO")
+    run("normal-to-height", "in/full_normal.png", "-o", "height.png")
+    run("normal-to-height", "in/full_normal.png", "-o", "ao.png", "--map", "ao", "--bits", 8)
+    assert np.array_equal(read_png("out/bare_height.png"), read_png("height.png"))
+    assert np.array_equal(read_png(f"out/bare_{packed}.png")[..., channel], read_png("ao.png")[..., 0])
+    assert lines["bare_height.png"]["sources"] == lines[f"bare_{packed}.png"]["sources"] == ["in/bare_normal.png"]
+    assert same_bytes("in/full_height.png", "out/full_height.png") and "plain_height.png" not in lines
+    assert np.array_equal(read_png(f"out/full_{packed}.png")[..., channel], GREY.squeeze())
+    assert cooked("--to", engine)["bare_height.png"]["action"] == "stale"
+    refused("cook-assets", "in", "-o", "out/", "--derive", "height,", saying="height, ao")
+
+
 def test_unity_gets_a_mask_map():
     maps = write_set()
     cook("--to", "unity", "--name", "{role}/T_{set}")

@@ -24,6 +24,14 @@ typedef struct nmti_texture_set {
     size_t normal_count;
 } nmti_texture_set;
 
+/* Whether the set's heights or occlusion are to come from its normal map. */
+static inline bool nmti_set_derives(const nmti_texture_set *set, const nmt_cook_opts *opts,
+                                    nmt_role role)
+{
+    return (role == NMT_ROLE_HEIGHT ? opts->derive_height : opts->derive_ao) && !set->maps[role] &&
+           set->normal_count > 0;
+}
+
 typedef enum nmti_recipe_kind {
     NMTI_RECIPE_MODEL,
     NMTI_RECIPE_NORMAL,

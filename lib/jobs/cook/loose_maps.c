@@ -186,7 +186,14 @@ bool nmti_cook_packed(nmti_cook_run *run)
     packing p = {is_mask ? mask : orm, .count = is_mask ? 4 : 3};
     if (!find_channels(run, &p))
         return false;
+    nmti_image occlusion;
+    const nmti_asset *derived_from = NULL;
+    if (nmti_set_derives(run->recipe->set, run->opts, NMT_ROLE_OCCLUSION) &&
+        !nmti_derive_from_set(run, NMT_RELIEF_AO, NMT_U8, &occlusion, &derived_from))
+        return false;
     for (uint32_t c = 0; c < p.count; c++) {
+        if (derived_from && p.roles[c] == NMT_ROLE_OCCLUSION)
+            p.channels[c] = (nmti_merged_channel){.image = &occlusion};
         if (!load(run, &p.layers[c], false))
             return false;
         has_source |= p.channels[c].image != NULL;
@@ -204,7 +211,7 @@ bool nmti_cook_packed(nmti_cook_run *run)
         !nmti_widening_of_set(run, p.roughness, &how.widening, &normals))
         return false;
     nmti_output *output = open_output(run, &target, NMT_ROLE_PACKED, p.layers, p.count);
-    return output && nmti_run_credit(run, normals) &&
+    return output && nmti_run_credit(run, normals) && nmti_run_credit(run, derived_from) &&
            nmti_write_levels(&stream, how, &target, output);
 }
 
@@ -247,8 +254,24 @@ static bool stream_heights(nmti_cook_run *run, layer *l, uint8_t channel, stretc
            nmti_stream_pack(stream, NMTI_UNIT, 1, NMT_U16);
 }
 
+static bool cook_derived_height(nmti_cook_run *run)
+{
+    nmti_image heights;
+    const nmti_asset *source = NULL;
+    if (!nmti_derive_from_set(run, NMT_RELIEF_HEIGHT, NMT_U16, &heights, &source) || !source)
+        return nmti_running(run->task);
+    nmti_stream stream;
+    nmti_target target = nmti_target_for(run->task, run->opts, NMTI_CONTENT_GREY, heights.layout);
+    nmti_output *output = nmti_run_output(run, &target, NMT_ROLE_HEIGHT);
+    return output && nmti_run_credit(run, source) &&
+           nmti_stream_from_image(&stream, run->task, &heights) &&
+           nmti_write_levels(&stream, (nmti_filtering){0}, &target, output);
+}
+
 bool nmti_cook_height(nmti_cook_run *run)
 {
+    if (nmti_set_derives(run->recipe->set, run->opts, NMT_ROLE_HEIGHT))
+        return cook_derived_height(run);
     layer l = open_layer(run, run->recipe->sources[0]);
     nmti_verdict verdict = {0};
     nmti_merged_channel from = {0};

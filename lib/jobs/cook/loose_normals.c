@@ -2,9 +2,11 @@
 #include "jobs/cook/loose.h"
 
 #include "base/path.h"
+#include "image/samples.h"
 #include "jobs/cook/grey.h"
 #include "jobs/cook/normals.h"
 #include "pipeline/convention.h"
+#include "pipeline/relief.h"
 #include "pipeline/udim.h"
 
 #include <string.h>
@@ -39,16 +41,23 @@ static bool judge(nmti_cook_run *run, nmti_picture *picture, nmti_normals *norma
     return true;
 }
 
-static bool write_normals(nmti_cook_run *run, const nmti_asset *source, nmti_normals *normals)
+static bool require_convention(nmti_cook_run *run, const nmti_asset *source, nmti_normals *normals)
 {
-    nmt_convention to = run->opts->to->convention;
     if (!normals->from && !normals->verdict.flat) {
         nmti_refuse(run->task, NMT_ERR_UNDECIDED,
                     NMTI_TRY(NMTI_ADD(ASSUME, "gl"), NMTI_ADD(ASSUME, "dx")),
                     "cannot tell OpenGL from DirectX: %s", normals->verdict.evidence);
         return nmti_run_blame(run, source);
     }
-    normals->from = normals->from ? normals->from : to;
+    normals->from = normals->from ? normals->from : run->opts->to->convention;
+    return true;
+}
+
+static bool write_normals(nmti_cook_run *run, const nmti_asset *source, nmti_normals *normals)
+{
+    nmt_convention to = run->opts->to->convention;
+    if (!require_convention(run, source, normals))
+        return false;
     nmti_target target =
         nmti_target_for(run->task, run->opts, NMTI_CONTENT_NORMALS, normals->picture->layout);
     const char *name = source->path == run->recipe->input ? "it" : nmti_path_name(source->path);
@@ -186,32 +195,63 @@ static bool pass_over(nmti_cook_run *run, const nmti_asset *source, nmt_role rol
     return true;
 }
 
-bool nmti_cook_normal(nmti_cook_run *run)
+typedef struct choice {
+    nmti_normals best;
+    const nmti_asset *source;                 /* NULL if none is a tangent-space map */
+    nmt_role rejected[NMTI_MOST_NORMAL_MAPS]; /* what those are that turned out to be none */
+} choice;
+
+static bool choose_normals(nmti_cook_run *run, bool copies, choice *c)
 {
     const nmti_texture_set *set = run->recipe->set;
     nmti_picture *pictures[NMTI_MOST_NORMAL_MAPS];
-    nmt_role rejected[NMTI_MOST_NORMAL_MAPS] = {0};
-    nmti_normals best = {0}, next;
-    size_t chosen = 0, index;
-    if (!open_candidates(run, pictures, true))
+    nmti_normals next;
+    size_t index;
+    *c = (choice){0};
+    if (!open_candidates(run, pictures, copies))
         return false;
-    for (nmti_picture *p; grade_of(&best) < SOUND && (p = take_next(run, pictures, &index));) {
+    for (nmti_picture *p; grade_of(&c->best) < SOUND && (p = take_next(run, pictures, &index));) {
         if (!judge(run, p, &next))
             return nmti_run_blame(run, set->normals[index]);
-        rejected[index] = grade_of(&next) ? NMT_ROLE_UNKNOWN : next.verdict.role;
-        if (grade_of(&next) > grade_of(&best)) {
-            best = next;
-            chosen = index;
+        c->rejected[index] = grade_of(&next) ? NMT_ROLE_UNKNOWN : next.verdict.role;
+        if (grade_of(&next) > grade_of(&c->best)) {
+            c->best = next;
+            c->source = set->normals[index];
         }
     }
+    return true;
+}
+
+bool nmti_cook_normal(nmti_cook_run *run)
+{
+    const nmti_texture_set *set = run->recipe->set;
     bool may_derive = !set->normal_count || set->normals[0]->member.claim.role == NMT_ROLE_HEIGHT;
-    if (best.picture ? !write_normals(run, set->normals[chosen], &best)
-                     : may_derive && !cook_from_heights(run))
+    choice c;
+    if (!choose_normals(run, true, &c) ||
+        (c.source ? !write_normals(run, c.source, &c.best) : may_derive && !cook_from_heights(run)))
         return false;
     for (size_t i = 0; i < set->normal_count; i++)
-        if (rejected[i] && !pass_over(run, set->normals[i], rejected[i], best.picture))
+        if (c.rejected[i] && !pass_over(run, set->normals[i], c.rejected[i], c.source))
             return false;
     return true;
+}
+
+bool nmti_derive_from_set(nmti_cook_run *run, nmt_relief_map map, nmt_sample type,
+                          nmti_image *image, const nmti_asset **source)
+{
+    choice c;
+    if (!choose_normals(run, false, &c) || !c.source)
+        return nmti_running(run->task);
+    if (!require_convention(run, c.source, &c.best))
+        return false;
+    *source = c.source;
+    nmti_layout layout = c.best.picture->layout;
+    nmti_run_reserve(run, run->bytes + (uint64_t)layout.width * layout.height * NMTI_RELIEF_BYTES);
+    nmt_relief_opts opts = {nmt_engine_find(nmt_convention_names[c.best.from]), .map = map};
+    nmti_stream stream;
+    return nmti_stream_relief(&stream, c.best.picture, &c.best.verdict, &opts,
+                              &(nmt_relief_result){0}) &&
+           nmti_stream_pack(&stream, NMTI_UNIT, 1, type) && nmti_stream_collect(&stream, image);
 }
 
 bool nmti_widening_of_set(nmti_cook_run *run, nmti_roughness roughness, nmti_widening **widening,

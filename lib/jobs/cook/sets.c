@@ -242,7 +242,10 @@ static bool add_product(nmt_cooking *cooking, group g, const nmti_texture_set *s
     for (int i = 0; i < 4; i++)
         nmti_recipe_use(&recipe, set->maps[p.roles[i]]);
     bool widens = p.kind == NMTI_RECIPE_PACKED && recipe.source_count > 0 && cooking->opts.gpu;
-    if (p.kind == NMTI_RECIPE_NORMAL || widens) {
+    bool derives =
+        (p.kind == NMTI_RECIPE_HEIGHT && nmti_set_derives(set, &cooking->opts, NMT_ROLE_HEIGHT)) ||
+        (p.kind == NMTI_RECIPE_PACKED && nmti_set_derives(set, &cooking->opts, NMT_ROLE_OCCLUSION));
+    if (p.kind == NMTI_RECIPE_NORMAL || widens || derives) {
         for (size_t i = 0; i < set->normal_count; i++)
             nmti_recipe_use(&recipe, set->normals[i]);
         nmti_recipe_use(&recipe, set->normal_count ? NULL : set->maps[NMT_ROLE_HEIGHT]);

@@ -20,10 +20,11 @@ static uint64_t signature_of(step *s)
     const nmti_recipe *recipe = s->recipe;
     uint32_t bits[2];
     memcpy(bits, (float[]){o->alpha_cutoff, o->height}, sizeof bits);
-    const char *options = nmti_format(
-        &s->task, NMT_VERSION " %s %d %d %d %d %d %d %x %d %d %d %x %d", o->to->name, o->max_size,
-        o->gpu, o->block, o->no_mips, o->compress_best, o->has_alpha_cutoff, bits[0],
-        o->from ? o->from->convention : 0, o->assume, o->has_height, bits[1], o->allow_loss);
+    const char *options =
+        nmti_format(&s->task, NMT_VERSION " %s %d %d %d %d %d %d %x %d %d %d %x %d %d %d",
+                    o->to->name, o->max_size, o->gpu, o->block, o->no_mips, o->compress_best,
+                    o->has_alpha_cutoff, bits[0], o->from ? o->from->convention : 0, o->assume,
+                    o->has_height, bits[1], o->allow_loss, o->derive_height, o->derive_ao);
     bool is_copy = recipe->kind == NMTI_RECIPE_OTHER && !recipe->sources[0]->is_image;
     uint64_t hash = nmti_hash_text(NMTI_HASH_START, options && !is_copy ? options : "");
     for (size_t i = 0; i < recipe->source_count; i++)
