@@ -32,8 +32,8 @@ typedef struct nmt_relief_result {
     uint32_t width, height;
     nmt_convention from;
     nmt_edge edges[2]; /* across and down */
-    /* For heights, how many texels white stands above black. For curvature, that of white, in
-     * 1 / texels. For AO, 1. */
+    /* How far white is above black: in texels for heights, and in 1 / texels for curvature. For AO
+     * it is 1. */
     double scale;
 } nmt_relief_result;
 

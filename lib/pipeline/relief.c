@@ -155,12 +155,14 @@ static bool make_curvature(derivation *d, nmti_grey_image *grey)
         return false;
     float fitted =
         NMTI_MIN(NMTI_MAX(bounds.high, -bounds.low), CURVATURE_RMS_TO_WHITE * bounds.rms);
-    float scale = d->opts->scale != 0 ? d->opts->scale : fitted;
-    grey->black = -scale;
-    grey->range = 2 * scale;
+    float scale = d->opts->scale != 0 ? d->opts->scale : 2 * fitted;
+    grey->black = -scale / 2;
+    grey->range = scale;
     grey->has_holes = bounds.has_holes;
     d->result->scale = scale;
-    nmti_note(d->task, "the scale is %.6g: white curves by that many radians in a texel", scale);
+    nmti_note(d->task,
+              "the scale is %.6g: the curvature is (value - 0.5) times that, for each texel",
+              scale);
     return true;
 }
 

@@ -36,7 +36,7 @@ def derive(samples, *options):
     """The map in its own unit, and the report."""
     report = reports(TOOL, write_png("in.png", samples), "-o", "out.png", "--assume", "gl", *options)[0]
     shades = read_png("out.png")[..., 0] / 65535
-    return (shades * 2 - 1 if report["map"] == "curvature" else shades) * report["scale"], report
+    return (shades - 0.5 if report["map"] == "curvature" else shades) * report["scale"], report
 
 
 def misfit(found, truth):
@@ -240,3 +240,18 @@ def test_a_folder_gives_heights_for_its_normal_maps_only():
     assert piped == Path("out/rock_normal.png").read_bytes()
     refused(TOOL, "in/rock_color.png", "-o", "no.png", saying="not a normal map")
     refused(TOOL, "in/rock_normal.png", "-o", "no.png", "--ao-distance", 4, saying="no effect")
+
+
+def test_occlusion_agrees_with_a_bake_of_the_same_relief():
+    size = 96
+    heights, normals = terrain(size, size, seed=5)
+    heights, normals = 2 * heights, unit(normals * [2, 2, 1])
+    high = gltf.grid(size - 1, size - 1)
+    high["POSITION"] = np.column_stack([high["POSITION"][:, :2] * (size - 1) + 0.5, heights[::-1].ravel()]) / size
+    high["NORMAL"] = normals[::-1].reshape(-1, 3)
+    run("bake-maps", gltf.single(**gltf.grid()).save("low.glb"), "--high", gltf.single(**high).save("high.glb"),
+        "--maps", "ao", "--size", size, "--samples", 1, "--reach", 1, "--ao-distance", 9, "--rays", 256, "--bits", 16,
+        "-o", "baked.png")
+    baked = read_png("baked.png")[2:-2, 2:-2, 0] / 65535
+    found = derive(encode(normals, 16), "--map", "ao", "--from", "gl", "--edge", "clamp")[0][2:-2, 2:-2]
+    assert baked.min() < 0.75 and np.abs(found - baked).mean() < 0.01
