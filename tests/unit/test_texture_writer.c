@@ -140,8 +140,9 @@ END_TEST
 
 START_TEST(what_a_format_cannot_hold_is_refused)
 {
-    nmti_texture_writer writer = {task, nmti_output_in_memory(task), &nmti_dds,
-                                  .texture = {nmti_texels_of_astc(NMT_BLOCK_4X4), 8, 8, 2}};
+    nmti_texture_writer writer = {
+        task, nmti_output_in_memory(task), &nmti_dds,
+        .texture = {nmti_texels_of_astc(NMT_BLOCK_4X4), 8, 8, .levels = 2}};
     assert_refused(nmti_texture_begin(&writer), "goes in .ktx2 or .ktx or .astc");
     writer.format = &nmti_astc_file;
     assert_refused(nmti_texture_begin(&writer), "cannot hold mips");
