@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define MOST_LISTED 10 /* unclear files; the rest are counted */
 
@@ -198,6 +201,11 @@ static const cli_tool tool = {
 
 int main(int argc, char **argv)
 {
+#ifdef __GLIBC__
+    /* Otherwise each thread keeps the images that it has freed, and --memory does not hold. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
     cook_command command = {0};
     int status = cli_main(&tool, &command, argc, argv);
     nmt_cook_free(command.cooking);

@@ -71,6 +71,7 @@ typedef struct cli_command {
 typedef struct cli_event {
     nmt_event kind;
     char *text;
+    bool is_output; /* see cli_depend_on_output() */
 } cli_event;
 
 typedef struct cli_log {

@@ -61,7 +61,8 @@ static void print_item(depfile *d, const cli_item *item, role as)
             continue;
         fputs(as == PREREQUISITE ? " \\\n  " : as == EMPTY_RULE ? "\n" : ftell(to) ? " " : "", to);
         print_path(d, event->text, as);
-        fputs(as == EMPTY_RULE ? ":\n" : "", to);
+        /* An empty recipe keeps Make from making the output again by a pattern rule. */
+        fputs(as != EMPTY_RULE ? "" : event->is_output && d->for_make ? ": ;\n" : ":\n", to);
         /* Ninja refuses a target that the build does not declare, such as a model's buffer. */
         if (as == TARGET && !(item->job.output && strstr(item->job.output, "<UDIM>")))
             return;

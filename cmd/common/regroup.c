@@ -81,6 +81,10 @@ cli_item *cli_item_of(void *user)
 
 void cli_depend_on_output(cli_item *item, const char *path)
 {
-    if (item->log->command->folders)
-        cli_log_event(item->log, NMT_EVENT_READ, path);
+    cli_log *log = item->log;
+    if (!log->command->folders)
+        return;
+    cli_log_event(log, NMT_EVENT_READ, path);
+    if (!log->out_of_memory)
+        log->events[log->event_count - 1].is_output = true;
 }

@@ -25,7 +25,7 @@ void cli_log_event(void *self, nmt_event kind, const char *text)
     if (events)
         log->events = events;
     if (copy)
-        events[log->event_count++] = (cli_event){kind, copy};
+        events[log->event_count++] = (cli_event){kind, copy, false};
     else
         log->out_of_memory = true;
 }

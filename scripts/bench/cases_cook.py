@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import INPUTS, OUTPUTS, Case, Peer, Race, made, run, tool
-from maps import normal_png
-from PIL import Image
+from maps import normals, save_png
 
 COOK = tool("cook-assets")
 FILES_IN_A_SET = 5
@@ -24,13 +23,12 @@ done"""
 def downloads(size: int, files: int) -> Path:
     def make(folder: Path) -> None:
         folder.mkdir()
-        normals = np.asarray(Image.open(normal_png(size, 8)).convert("RGB"))
-        maps = {"NormalGL": normals, "Color": normals[::-1] // np.array([1, 2, 3], np.uint8),
-                "Roughness": normals[..., 0].T, "AmbientOcclusion": normals[..., 2],
-                "Displacement": normals[..., 1].T}
+        rgb = normals(size, True) * 0.5 + 0.5
+        maps = {"NormalGL": rgb, "Color": rgb[::-1] * np.array([1, 0.5, 0.3]), "Roughness": rgb[::-1, :, :1],
+                "AmbientOcclusion": rgb[..., 2:], "Displacement": rgb[:, ::-1, 1:2]}
         for role, samples in maps.items():
             first = folder / f"set0_{role}.png"
-            Image.fromarray(np.ascontiguousarray(samples)).save(first, compress_level=1)
+            save_png(first, samples, 8, size)
             for number in range(1, files // FILES_IN_A_SET):
                 os.link(first, folder / f"set{number}_{role}.png")
 

@@ -227,5 +227,6 @@ def test_a_cooked_folder_follows_its_sources(prefix, configure, build, out):
     assert after("true") == set()
     assert after("touch 'assets/source/old walls/notes.txt'") == {"cooked", "old walls"}
     assert after(f"rm {out}/rock_normal.png") == {"cooked", "rock_normal.png"}
+    assert after("touch assets/source/rock_normal.png") == {"cooked"}
     assert after("rm assets/source/rock_normal.png") == {"cooked"}
     assert not Path(out, "rock_normal.png").exists()
