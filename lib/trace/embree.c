@@ -142,20 +142,36 @@ nmti_embree *nmti_embree_build(nmti_task *task, const nmti_world_mesh *meshes, s
     return check_device(task, e) ? e : NULL;
 }
 
-/* `rays` is a packet of the device's width. They are not marked as coherent, since Embree then lets
- * some slip through an edge that lies in a plane of the axes. */
+/* Embree's faster path for coherent rays can slip through an edge that lies in a plane of the axes,
+ * if a direction is almost in that plane too. */
+static bool may_be_coherent(const float *directions, size_t count)
+{
+    bool slips = false;
+    for (size_t i = 0; i < count; i++)
+        slips |= directions[i] != 0 && fabsf(directions[i]) < 1e-6f;
+    return !slips;
+}
+
+/* `rays` is a packet of the device's width. */
 static void cast_native(const nmti_embree *e, const int *valid, void *rays, bool any_hit)
 {
+    const size_t row = offsetof(nmti_packet, direction) / sizeof(float[NMTI_PACKET]);
+    bool coherent =
+        !any_hit && may_be_coherent((float *)rays + row * e->width, 3 * (size_t)e->width);
 #if NMTI_EMBREE == 3
     struct RTCIntersectContext closest, any;
     rtcInitIntersectContext(&closest);
     rtcInitIntersectContext(&any);
+    if (coherent)
+        closest.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
 #define CALL(name, how) e->name(valid, e->scene, &(how), rays)
 #else
     struct RTCIntersectArguments closest;
     struct RTCOccludedArguments any;
     rtcInitIntersectArguments(&closest);
     rtcInitOccludedArguments(&any);
+    if (coherent)
+        closest.flags = RTC_RAY_QUERY_FLAG_COHERENT;
 #define CALL(name, how) e->name(valid, e->scene, rays, &(how))
 #endif
     if (e->width == 16)
