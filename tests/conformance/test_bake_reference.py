@@ -37,8 +37,10 @@ def test_occlusion_is_nearer_to_a_converged_bake_than_blenders_own():
                         str(samples), "0.3", f"{samples}.png"], check=True, capture_output=True)
     theirs, converged = (read_map(f"{samples}.png", "ao")[..., 0] for samples in (64, 1024))
     ours = bake("--reach", 0.3, "--samples", 1, maps="ao", size=128)["ao"]
-    errors = [np.sqrt(((ao - converged) ** 2).mean()) for ao in (ours, theirs)]
-    assert converged.min() < 0.7 and errors[0] <= errors[1], errors
+    # Blender darkens the collapsed triangles at the poles, which nothing shades.
+    assert ours[[0, -1]].min() > 0.97
+    errors = [np.sqrt(((ao - converged)[2:-2] ** 2).mean()) for ao in (ours, theirs)]
+    assert converged[2:-2].min() < 0.8 and errors[0] <= errors[1], errors
 
 
 def test_a_baked_model_is_valid():
