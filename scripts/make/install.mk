@@ -63,7 +63,8 @@ deb: all
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory install DESTDIR='$(DEB_ROOT)' PREFIX=/usr \
 	    LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
-	scripts/install/make-deb '$(DEB_ROOT)' $(VERSION) '$(abspath $(BUILD))' $(ASSIMP_SONAME)
+	scripts/install/make-deb '$(DEB_ROOT)' $(VERSION) '$(abspath $(BUILD))' $(ASSIMP_SONAME) \
+	    $(ASTCENC) $(if $(EMBREE),libembree$(EMBREE).so.$(EMBREE))
 
 test-packaging:
 	@scripts/install-packages build test packaging
