@@ -109,7 +109,9 @@ static char *absolute_path(nmti_task *task, const char *path)
     if (!task->job.storage && nmti_os_real_path(path, real))
         return nmti_format(task, "%s", strcmp(real, "/") == 0 ? "" : real);
     const char *folder = nmti_path_folder(task, path), *name = nmti_path_name(path);
-    bool is_top = folder && strcmp(folder, path) == 0;
+    if (!folder)
+        return NULL;
+    bool is_top = strcmp(folder, path) == 0;
     /* Storage has no working folder, so one is made up. */
     if (is_top && task->job.storage)
         return nmti_format(task, "%s", *path == '/' ? "" : "/storage");

@@ -48,6 +48,9 @@ $(BUILD)/tests/faults/%: $(BUILD)/obj/cmd/%.o $(BUILD)/obj/tests/faults/sweep.o 
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 
+# LeakSanitizer misreads the thread-local storage of libraries that are loaded late, and crashes.
+test-asan: export ASAN_OPTIONS := intercept_tls_get_addr=0
+
 test-asan test-tsan: test-%:
 	@scripts/install-packages lint
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/$* CC=clang CXX=clang++ \

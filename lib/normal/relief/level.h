@@ -54,8 +54,8 @@ typedef struct nmti_level {
 } nmti_level;
 
 /* Runs its body with `name` pointing at each item of one row of a list. */
-#define NMTI_EACH_IN_ROW(type, name, list, y)                  \
-    for (type *name = (type *)(list).items + (list).starts[y]; \
+#define NMTI_EACH_IN_ROW(type, name, list, y)                                \
+    for (__typeof__(type) *(name) = (type *)(list).items + (list).starts[y]; \
          (name) < (type *)(list).items + (list).starts[(y) + 1]; (name)++)
 
 static inline size_t nmti_level_span(uint32_t width)
