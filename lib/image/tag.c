@@ -65,7 +65,7 @@ bool nmti_checksum_of_tag(nmti_bytes value, uint32_t *checksum)
     if (value.size != at + CHECKSUM_DIGITS || memcmp(value.data, VERSION, at) != 0)
         return false;
     for (*checksum = 0; at < value.size; at++) {
-        const char *digit = memchr(digits, value.data[at], strlen(digits));
+        const char *digit = memchr(digits, value.data[at], sizeof digits - 1);
         if (!digit)
             return false;
         *checksum = *checksum << 4 | (uint32_t)(digit - digits);
