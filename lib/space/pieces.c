@@ -56,7 +56,7 @@ static bool can_be_placed(uv_box box)
 
 bool nmti_tile_is_used(const nmti_surface *surfaces, size_t count, nmti_tile tile)
 {
-    for (const nmti_surface *s = surfaces; s < surfaces + count; s++)
+    for (const nmti_surface *s = surfaces; count > 0; s++, count--)
         for (size_t i = 0; i < s->geometry.triangle_count; i++) {
             uv_box box = box_of(s, i);
             if (box.has_area &&
