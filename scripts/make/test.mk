@@ -50,6 +50,7 @@ SANITIZE_tsan := -fsanitize=thread
 
 # LeakSanitizer misreads the thread-local storage of libraries that are loaded late, and crashes.
 test-asan: export ASAN_OPTIONS := intercept_tls_get_addr=0
+test-tsan: export TSAN_OPTIONS := suppressions=$(abspath tests/support/tsan.supp)
 
 test-asan test-tsan: test-%:
 	@scripts/install-packages lint

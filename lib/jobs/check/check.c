@@ -37,6 +37,10 @@ static nmt_report *check_input(nmti_task *task, const nmt_check_opts *opts)
                         .evidence.hints = nmti_hints_of_input(task, opts->encoding || opts->layer)};
     if (!picture || !choose_faces(picture, &opts->mesh, &check.evidence.faces))
         return NULL;
+    /* A model that is given for the map settles a doubt in its pixels, as a name would. */
+    if (check.evidence.faces.count && !check.evidence.hints.context.role &&
+        !nmt_role_of_name(picture->path))
+        check.evidence.hints.context.role = NMT_ROLE_NORMAL;
     check.evidence.udim = nmti_udim_in_name(picture->path, check.evidence.faces);
     bool ok = nmti_check_image(&check) && nmti_report_finish(task, check.report, opts->ignored) &&
               (!opts->length_map || nmti_check_write_length_map(&check, opts->length_map));
