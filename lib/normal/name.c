@@ -316,9 +316,11 @@ bool nmti_set_member_of(nmti_task *task, const char *path, nmti_set_member *memb
     int count = split(path, words), at = 0;
     nmti_named_role claim = find_role(words, count, &at);
     nmt_role role = claim.role;
-    const word *w = &words[at], *first = w;
     *member = (nmti_set_member){claim, .longer_set = ""};
-    if (!role || role == NMT_ROLE_SPECULAR || role == NMT_ROLE_OTHER ||
+    if (!role)
+        return false;
+    const word *w = &words[at], *first = w;
+    if (role == NMT_ROLE_SPECULAR || role == NMT_ROLE_OTHER ||
         (claim.is_letter && is_in(disputed_letters, w)) ||
         (role == NMT_ROLE_PACKED && !(first = find_packing(words, w, member->channels))))
         return false;
