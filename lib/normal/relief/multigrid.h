@@ -10,6 +10,7 @@ typedef struct nmti_multigrid {
     nmti_task *task;
     nmti_level levels[NMTI_MOST_LEVELS]; /* in the last, each island is one node */
     int count;
+    double energy; /* of the latest correction */
     float *scratch;
     float (*products)[2]; /* for each row of any level */
     nmti_relax_row_fn *relax_row;

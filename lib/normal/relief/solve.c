@@ -12,6 +12,8 @@
 
 /* The last correction is at most this share of the first. */
 #define TOLERANCE 0.02f
+/* Or its energy is at most this share, below which rounding takes over. */
+#define LEAST_ENERGY 1e-7
 #define MOST_CYCLES 40
 
 typedef struct pass {
@@ -37,8 +39,9 @@ static void multiply_rows(void *self, size_t begin, size_t end, int worker)
 }
 
 /* The multiple of a level's heights that leaves the least error. With it, no correction can make
- * things worse, however roughly the level was solved. */
-static bool find_best_multiple(const nmti_multigrid *grid, const nmti_level *level, float *multiple)
+ * things worse, however roughly the level was solved. It never enlarges, since nothing holds back
+ * an island's mean height, which would then grow from level to level. */
+static bool find_best_multiple(nmti_multigrid *grid, const nmti_level *level, float *multiple)
 {
     double fit = 0, misfit = 0;
     if (!nmti_level_for(grid->task, level, level->rows, NMTI_LEVEL_BAND, multiply_rows,
@@ -48,7 +51,8 @@ static bool find_best_multiple(const nmti_multigrid *grid, const nmti_level *lev
         fit += grid->products[y][0];
         misfit += grid->products[y][1];
     }
-    *multiple = fit > 0 && fit > misfit ? (float)NMTI_MIN(fit / (fit - misfit), 2) : 0;
+    grid->energy = fit;
+    *multiple = fit > 0 && fit > misfit ? (float)NMTI_MIN(fit / (fit - misfit), 1 / DAMPING) : 0;
     return true;
 }
 
@@ -136,13 +140,15 @@ bool nmti_multigrid_solve(nmti_multigrid *grid)
 {
     nmti_image coarse = nmti_level_image(&grid->levels[1], grid->levels[1].heights);
     float first = 0;
+    double first_energy = 0;
     for (int i = 0; i < MOST_CYCLES; i++) {
         nmti_bounds correction;
         if (!cycle(grid, grid->levels, i == 0) || !nmti_bounds_of(grid->task, &coarse, &correction))
             return false;
         float size = correction.high - correction.low;
         first = i == 0 ? size : first;
-        if (i > 1 && size <= TOLERANCE * first)
+        first_energy = i == 0 ? grid->energy : first_energy;
+        if (i > 1 && (size <= TOLERANCE * first || grid->energy <= LEAST_ENERGY * first_energy))
             break;
     }
     return true;
