@@ -245,6 +245,8 @@ bool nmti_derive_from_set(nmti_cook_run *run, nmt_relief_map map, nmt_sample typ
     if (!require_convention(run, c.source, &c.best))
         return false;
     *source = c.source;
+    nmti_note(run->task, "the set has no %s map, so one is made from %s", nmt_relief_map_names[map],
+              nmti_path_name(c.source->path));
     nmti_layout layout = c.best.picture->layout;
     nmti_run_reserve(run, run->bytes + (uint64_t)layout.width * layout.height * NMTI_RELIEF_BYTES);
     nmt_relief_opts opts = {nmt_engine_find(nmt_convention_names[c.best.from]), .map = map};
