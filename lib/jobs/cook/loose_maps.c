@@ -4,6 +4,7 @@
 #include "image/merge.h"
 #include "jobs/cook/grey.h"
 #include "jobs/cook/levels.h"
+#include "jobs/cook/normals.h"
 #include "normal/channels.h"
 #include "pipeline/analysis.h"
 
@@ -279,8 +280,8 @@ bool nmti_cook_height(nmti_cook_run *run)
     if (!examine(run, &l) || (l.picture && l.source == run->recipe->set->normals[0] &&
                               !nmti_analyze(l.picture, (nmti_analysis_opts){0}, &verdict)))
         return false;
-    if ((nmti_is_normal_map(&verdict) && verdict.kind == NMT_KIND_TANGENT) ||
-        !find_channel(run, &l, NMT_ROLE_HEIGHT, &from) || !l.picture)
+    if (nmti_is_tangent_map(&verdict) || !find_channel(run, &l, NMT_ROLE_HEIGHT, &from) ||
+        !l.picture)
         return nmti_running(run->task);
     nmti_target target =
         nmti_target_for(run->task, run->opts, NMTI_CONTENT_GREY, l.picture->layout);
